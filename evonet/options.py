@@ -1,0 +1,181 @@
+"""Every option, once. The estimators, the command line and studies all read these fields."""
+
+import dataclasses
+import json
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, TypeVar
+
+from annotated_types import Ge, Gt, Le, Lt
+
+from evonet.errors import InputError, unknown
+
+Operator = str | Callable[..., Any]
+Count = Annotated[int, Ge(1)]
+Natural = Annotated[int, Ge(0)]
+Chance = Annotated[float, Ge(0), Le(1)]
+Amount = Annotated[float, Ge(0), Lt(float("inf"))]
+Columns = list[str | int] | str
+T = TypeVar("T")
+
+
+def option(default: T, text: str = "") -> T:
+    """A field. One with a help text is also a command-line flag."""
+    return field(default=default, metadata={"help": text})
+
+
+def parse_spec(text: str) -> tuple[str, dict[str, Any]]:
+    """Split `name:key=value,key=value`. The name may itself hold colons, as `file.py:name` does."""
+    match = re.fullmatch(r"(.+?):\s*(\w+\s*=.*)", text.strip())
+    if not match:
+        return text.strip(), {}
+    settings = {}
+    for pair in match[2].split(","):
+        key, equals, value = (part.strip() for part in pair.partition("="))
+        if not equals or not value:
+            raise InputError(f"Cannot read {pair!r} in {text!r}. Write options as name:key=value,key=value.")
+        settings[key.replace("-", "_")] = _literal(value)
+    return match[1].strip(), settings
+
+
+def _literal(text: str) -> Any:
+    try:
+        return json.loads(re.sub(r"^(-?)\.(?=\d)", r"\g<1>0.", text).lower())
+    except ValueError:
+        return text
+
+
+@cache
+def _validator(annotation: Any) -> Any:
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(annotation)
+
+
+def validated(name: str, annotation: Any, value: Any) -> Any:
+    """`value` as the annotated type, or an error that gives the option, what it allows and what it got."""
+    from pydantic import ValidationError
+
+    try:
+        return _validator(annotation).validate_python(value)
+    except ValidationError as error:
+        allowed = " or ".join(dict.fromkeys(e["msg"].removeprefix("Input should ") for e in error.errors()))
+        raise InputError(f"Option {name} should {allowed}; got {value!r}.") from None
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class Options:
+    @classmethod
+    def of(cls, values: Mapping[str, Any]) -> Self:
+        """Checked options from keywords. A misspelt name or a wrong value is an `InputError`."""
+        types = {item.name: item.type for item in dataclasses.fields(cls)}
+        for name in values.keys() - types.keys():
+            raise unknown("option", name, sorted(types), most_listed=50)
+        return cls(**{name: validated(name, types[name], value) for name, value in values.items()})
+
+    def given(self) -> dict[str, Any]:
+        """The options that differ from their defaults."""
+        values = ((item, getattr(self, item.name)) for item in dataclasses.fields(self))
+        return {item.name: value for item, value in values if value is not None and value != item.default}
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class MachineOptions(Options):
+    """Where a run happens and who watches it. None of these changes its result."""
+
+    n_jobs: int | None = option(None)
+    executor: Any = option(None)
+    callbacks: list[Callable[..., Any]] | None = option(None)
+    checkpoint: Path | None = option(None)
+    resume: bool = option(False)
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class RunOptions(MachineOptions):
+    random_state: Any = option(None)
+    max_seconds: Annotated[float, Gt(0)] | None = option(
+        None, "Time limit for the whole run. The one option that gives up repeatability."
+    )
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class GeneticOptions(Options):
+    """One genetic algorithm. What is left at None comes from the preset and the encoding."""
+
+    selection: Operator | None = option(None, "How parents are picked: rank, tournament:size=3, file.py:name.")
+    crossover: Operator | None = option(None, "How two parents are crossed.")
+    mutation: Operator | None = option(None, "How a child is mutated.")
+    loop: Literal["steady-state", "generational", "random"] | None = option(
+        None, "Two children at a time, a whole population at a time, or random search as a control."
+    )
+    population: Annotated[int, Ge(2), Le(1_000_000)] | None = option(None, "Individuals in the population.")
+    generations: Natural | None = option(None, "Stop after this many generations.")
+    patience: Count | None = option(None, "Stop after this many generations with no improvement.")
+    crossover_rate: Chance | None = option(None, "Chance that a pair of parents is crossed.")
+    mutation_rate: Chance | None = option(None, "Chance that a child is mutated.")
+    elite: Natural | None = option(None, "Best individuals that pass unchanged to the next generation.")
+    target_fitness: float | None = option(None, "Stop once the best fitness reaches this.")
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class OptimizeOptions(GeneticOptions, RunOptions):
+    max_evaluations: Count | None = option(None, "Most candidates that one search evaluates.")
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class TrainingOptions(Options):
+    """How a network is trained on a table and judged."""
+
+    activation: Literal["tanh", "logistic", "relu"] = option("tanh", "Function of the hidden neurons.")
+    decay: Annotated[Amount, Gt(0)] | None = option(None, "Weight decay. Chosen out-of-bag if left out.")
+    epochs: Count | None = option(None, "Passes over the rows when a candidate is trained.")
+    estimate: Operator | None = option(None, "How a candidate's error is estimated: out-of-bag, 632, ...")
+    size_cost: Amount | None = option(None, "Cost of one weight in the fitness, as a share of the error.")
+    metric: str | None = option(
+        None, "error, balanced-accuracy, roc-auc, log-loss or brier for classes; rmse or mae for numbers."
+    )
+    class_weight: Literal["balanced"] | dict[Any, Amount] | None = option(
+        None, "'balanced', or a weight per class: yes=5,no=1."
+    )
+    threshold: Annotated[float, Gt(0), Lt(1)] | None = option(
+        None, "Probability above which the second of two classes is predicted. Saved with the model."
+    )
+    categorical: Columns | None = option(None)
+    keep: Columns | None = option(None, "Columns that the network must use: A,B.")
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class DeliveryOptions(TrainingOptions, RunOptions):
+    """What every run that delivers a network shares."""
+
+    pruner: Operator | None = option(None, "obs, obd, unit-obs, magnitude, or none.")
+    cv: Any = option(5, "Outer folds for the held-out error: a number, time, or none.")
+    tolerance: Amount = option(0.0, "Error to trade for size, in the metric's units: 0.01 is one point.")
+    max_inputs: Count | None = option(None, "Most columns that the network may use.")
+    max_weights: Count | None = option(None, "Most weights and biases that the network may have.")
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class TopologyOptions(DeliveryOptions, OptimizeOptions):
+    encoding: Operator | None = option(None, "How a genome describes a network: mask, miller, kitano, ...")
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class TwoStageOptions(TopologyOptions):
+    preset: Literal["default", "paper"] = option("default", "Tuned settings, or the paper's to the letter.")
+    outer: dict[str, Any] | None = option(None)
+    inner: dict[str, Any] | None = option(None)
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class PruneOptions(DeliveryOptions):
+    hidden: Natural | list[Count] | None = option(None, "Train a network with these hidden layers: 8 or 16,8.")
+    weights: Count | None = option(None, "Prune down to this many weights.")
+    max_error: Amount | None = option(
+        None, "Prune while the error stays within this: on the validation rows if given, else on DATA."
+    )
+    restarts: Count = option(1, "Starts to try. Each is pruned with and without retraining.")
+    retrain: bool | None = option(None, "Always, or never, retrain after a cut.")
