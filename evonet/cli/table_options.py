@@ -1,0 +1,85 @@
+"""The options that say how to read a table, shared by every command that takes one."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from evonet.tables.text import terminal_text
+
+if TYPE_CHECKING:
+    from evonet.tables.table import Table
+
+Command = Callable[..., Any]
+
+
+def split_names(context: click.Context, option: click.Parameter, lists: tuple[str, ...]) -> tuple[str, ...]:
+    """The callback of a repeatable option that takes columns as A,B."""
+    return tuple(name.strip() for names in lists for name in names.split(",") if name.strip())
+
+
+def _columns_option(flag: str, description: str) -> Callable[[Command], Command]:
+    return click.option(flag, metavar="A,B", multiple=True, callback=split_names, help=description)
+
+
+_ROLES = {
+    "target": click.option(
+        "--target", metavar="COLUMN", help="The column to predict: a name, a position from 1, or 'last'."
+    ),
+    "task": click.option(
+        "--task", type=click.Choice(["classification", "regression"]), help="Default: judged from the target."
+    ),
+    "categorical": _columns_option("--categorical", "Columns to read as categories."),
+    "ignore": _columns_option("--ignore", "Columns to leave out."),
+    "groups": click.option(
+        "--groups", metavar="COLUMN", help="Rows that share this column's value are held out together."
+    ),
+}
+_DIALECT = {
+    "sheet": click.option("--sheet", metavar="NAME", help="A workbook's sheet, by name or position."),
+    "decimal": click.option(
+        "--decimal", metavar="point|comma", help="The decimal mark, where the file leaves it open."
+    ),
+    "header": click.option(
+        "--header/--no-header",
+        default=None,
+        help="Whether the first row holds names. Default: judged from the file.",
+    ),
+    "text_encoding": click.option(
+        "--text-encoding", metavar="NAME", help="The file's encoding, such as cp1250."
+    ),
+}
+
+
+def _gathered(options: dict[str, Callable[[Command], Command]], command: Command) -> Command:
+    @wraps(command)
+    def with_reading(*arguments: Any, **keywords: Any) -> Any:
+        reading = {name: keywords.pop(name) for name in options}
+        reading["encoding"] = reading.pop("text_encoding")
+        return command(*arguments, reading=reading, **keywords)
+
+    decorated: Command = with_reading
+    for option in reversed(options.values()):
+        decorated = option(decorated)
+    return decorated
+
+
+def table_options(command: Command) -> Command:
+    """Pass `command` one argument, `reading`, for `read_table(data, **reading)`."""
+    return _gathered(_ROLES | _DIALECT, command)
+
+
+def dialect_options(command: Command) -> Command:
+    """Pass `command` one argument, `reading`, for `read_columns(data, ..., **reading)`."""
+    return _gathered(_DIALECT, command)
+
+
+def print_notes(table: "Table") -> None:
+    """Report the ignored columns and the notes on standard error."""
+    by_reason: dict[str, list[str]] = {}
+    for name, reason in table.ignored.items():
+        by_reason.setdefault(reason, []).append(repr(name))
+    ignored = [f"Ignored ({reason}): {', '.join(names)}." for reason, names in by_reason.items()]
+    for line in ignored + table.notes:
+        click.echo(terminal_text(line), err=True)

@@ -1,0 +1,83 @@
+"""What one cell holds: nothing, a number in some spelling, or text."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import NamedTuple
+
+MISSING = frozenset(
+    {"", "?", "na", "n/a", "n.a.", "nan", "-nan", "null", "<na>", "\\n", "н/д"}
+    | {"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!", "#н/д", "#дел/0!", "#знач!"}
+)
+# These can be categories, but not numbers.
+MISSING_NUMBER = MISSING | {"-", "--", "\u2013", "\u2014", ".", "none", "missing"}
+CURRENCIES = "$€£¥₽₹"
+
+_WITH_UNIT = re.compile(
+    rf"([-+]?)(?:([{CURRENCIES}]) ?)?([-+]?)([0-9.,](?:[0-9.,' ]*[0-9.])?)([eE][-+]?[0-9]+)?(-?)"
+    rf"(?: ?([%{CURRENCIES}]|°[CF]?)| ([^\W\d_][\w/.]{{0,5}}))?"
+)
+_DIGITS = {
+    ".": re.compile(r"[0-9]+(\.[0-9]*)?|\.[0-9]+|[1-9][0-9]{0,2}([,' ])([0-9]{2,3}\2)*[0-9]{3}(\.[0-9]*)?"),
+    ",": re.compile(r"[0-9]+|[0-9]*,[0-9]+|[1-9][0-9]{0,2}([.' ])([0-9]{3}\1)*[0-9]{3}(,[0-9]+)?"),
+}
+_TO_PLAIN = {".": str.maketrans("", "", ",' "), ",": str.maketrans(",", ".", ".' ")}
+
+
+class Number(NamedTuple):
+    """A cell in Python's spelling, as read with a decimal point and with a decimal comma."""
+
+    with_point: str | None
+    with_comma: str | None
+    unit: str
+
+    @property
+    def mark(self) -> str | None:
+        """The decimal mark that this spelling proves."""
+        return "," if self.with_point is None else "." if self.with_comma is None else None
+
+    @property
+    def is_ambiguous(self) -> bool:
+        return self.mark is None and self.with_point != self.with_comma
+
+    def plain(self, mark: str | None) -> str:
+        return (self.with_comma if (self.mark or mark) == "," else self.with_point) or ""
+
+
+def is_missing(cell: str) -> bool:
+    return cell.strip().casefold() in MISSING
+
+
+def is_missing_number(cell: str) -> bool:
+    return cell.strip().casefold() in MISSING_NUMBER
+
+
+def parse_number(cell: str) -> Number | None:
+    text = cell.strip()
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).replace("\u2212", "-").replace("\u2019", "'")
+    if text.startswith("(") and text.endswith(")"):
+        text = f"-{text[1:-1]}"
+    match = _WITH_UNIT.fullmatch(text) if len(text) < 400 else None
+    if not match:
+        return None
+    before, currency, after, digits, exponent, trailing, symbol, word = match.groups("")
+    sign = before + after + trailing
+    point, comma = (
+        sign + digits.translate(_TO_PLAIN[mark]) + exponent if _DIGITS[mark].fullmatch(digits) else None
+        for mark in ".,"
+    )
+    if len(sign) > 1 or not (point or comma):
+        return None
+    if exponent and point and comma and point != comma:  # nobody groups thousands in a mantissa
+        point, comma = (None, comma) if "," in digits else (point, None)
+    return Number(point, comma, currency + symbol + word)
+
+
+def is_text(cell: str) -> bool:
+    return not is_missing_number(cell) and parse_number(cell) is None
+
+
+def decimal_marks(cells: Iterable[str]) -> set[str]:
+    """The decimal marks that `cells` prove to be in use."""
+    return {number.mark for number in map(parse_number, cells) if number and number.mark}

@@ -1,0 +1,163 @@
+"""Any supported file as delimited text, so that one reader serves every format."""
+
+import csv
+import io
+import re
+import zipfile
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+from evonet.errors import InputError, unknown
+from evonet.tables.cells import decimal_marks
+from evonet.tables.limits import check_size
+from evonet.tables.names import name_key
+from evonet.tables.table import Task
+
+ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1251", "cp1252"]
+_ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_OTHER_FORMAT = re.compile(r'\s*(\[\s*)?\{\s*"|\s*<(\?xml|!doctype|html)|%PDF-', re.IGNORECASE)
+_ARFF_START = re.compile(r"\s*(%.*\n\s*)*@relation", re.IGNORECASE)
+_ARFF_DATA = re.compile(r"^[ \t]*@data\b.*\n?", re.IGNORECASE | re.MULTILINE)
+_ARFF_ATTRIBUTE = re.compile(
+    r"""^[ \t]*@attribute\s+(?:'((?:\\.|[^'\\])*)'|"([^"]*)"|([^\s{]+))\s*(\S)""",
+    re.IGNORECASE | re.MULTILINE,
+)
+
+
+@dataclass
+class Document:
+    """Text with LF line ends, and whatever its format has already settled."""
+
+    text: str
+    separator: str | None = None
+    quote: str = '"'
+    escape: str | None = None
+    names: list[str] | None = None  # given apart from the text
+    lines_above: int = 0
+    marks: set[str] | None = None  # the decimal marks in use, where the text would mislead
+    categorical: list[int] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    target: str | None = None
+    task: Task | None = None
+    exhaustive: bool = False
+
+
+def open_file(path: Path, sheet: str | int | None, encoding: str | None) -> Document:
+    try:
+        if path.is_dir():
+            raise InputError(f"{path} is a folder. Give a table file.")
+        check_size(size=path.stat().st_size)
+        data = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    if data.startswith((_ZIP, _OLD_EXCEL)):
+        return _workbook(data, sheet)
+    if sheet is not None:
+        raise InputError(f"{path} is not a workbook, so it has no sheets. Leave out --sheet.")
+    text, notes = _decode(data, encoding)
+    start = text[:4096]
+    if len(_CONTROL.findall(start)) > 1 + len(start) / 25 or _OTHER_FORMAT.match(start):
+        raise _not_a_table()
+    text = text.removeprefix("\ufeff").replace("\0", "").removesuffix("\x1a")
+    if "\r" in text:
+        text = re.sub("\r\r?\n?", "\n", text) if "\r\r\n" in start else text.replace("\r\n", "\n")
+        text = text.replace("\r", "\n")
+    document = _arff(text) if _ARFF_START.match(text) else Document(text)
+    document.notes += notes
+    return document
+
+
+def _not_a_table() -> InputError:
+    return InputError(
+        "The file is binary or not a table. Save it as CSV, TSV, xlsx or ARFF; "
+        "if it is text in a rare encoding, name that with --text-encoding."
+    )
+
+
+def _decode(data: bytes, encoding: str | None) -> tuple[str, list[str]]:
+    if encoding:
+        try:
+            return data.decode(encoding), []
+        except (LookupError, UnicodeError) as error:
+            raise InputError(f"Cannot read the file with --text-encoding {encoding}: {error}.") from error
+    # A table is not prose, so no amount of punctuation may rule an encoding out.
+    match = from_bytes(data, cp_isolation=ENCODINGS, threshold=10.0).best()
+    if match is None:
+        raise _not_a_table()
+    note = f"Read the text as {match.encoding}. If letters look wrong, give --text-encoding."
+    return str(match), [note] if match.encoding.startswith("cp") else []
+
+
+def _arff(text: str) -> Document:
+    data = _ARFF_DATA.search(text)
+    attributes = _ARFF_ATTRIBUTE.findall(text[: data.start()]) if data else []
+    if not data or not attributes:
+        raise InputError("The ARFF file lacks its @attribute lines or its @data line. Is it cut short?")
+    body = re.sub(r"(?m)^[ \t]*%.*", "", text[data.end() :])
+    if body.lstrip().startswith("{"):
+        raise InputError("Sparse ARFF is not supported. Save the table as dense ARFF or as CSV.")
+    quote = re.search(r"""(?m)(?:^|,)[ \t]*(['"])""", body)
+    return Document(
+        body,
+        quote=quote[1] if quote else "'",
+        escape="\\",
+        names=["".join(attribute[:3]).replace("\\'", "'") for attribute in attributes],
+        lines_above=text.count("\n", 0, data.end()),
+        marks={"."},
+        categorical=[at for at, attribute in enumerate(attributes) if attribute[3] == "{"],
+    )
+
+
+def _workbook(data: bytes, sheet: str | int | None) -> Document:
+    try:
+        if data.startswith(_ZIP):
+            with zipfile.ZipFile(io.BytesIO(data)) as archive:
+                check_size(size=sum(member.file_size for member in archive.infolist()))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        name, notes = _choose_sheet(book, sheet)
+        chosen = book.get_sheet_by_name(name)
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise InputError(
+            f"The file is not a readable workbook ({error}). Save it again as xlsx or CSV, with no password."
+        ) from error
+    check_size(rows=chosen.height, columns=chosen.width)
+    rows = chosen.to_python()
+    stream = io.StringIO()
+    writer = csv.writer(stream, lineterminator="\n")
+    writer.writerows(map(_cell_text, row) if any(cell != "" for cell in row) else () for row in rows)
+    return Document(
+        stream.getvalue(),
+        separator=",",
+        lines_above=chosen.start[0] if chosen.start else 0,
+        marks=decimal_marks({cell for row in rows for cell in row if isinstance(cell, str)}),
+        notes=notes,
+    )
+
+
+def _choose_sheet(book: CalamineWorkbook, sheet: str | int | None) -> tuple[str, list[str]]:
+    names = book.sheet_names
+    if sheet is not None:
+        by_position = {str(position): name for position, name in enumerate(names, 1)}
+        choices = by_position | {name_key(name): name for name in names}
+        if name_key(str(sheet)) not in choices:
+            raise unknown("sheet", sheet, names)
+        return choices[name_key(str(sheet))], []
+    visible = [entry.name for entry in book.sheets_metadata if entry.visible == SheetVisibleEnum.Visible]
+    shapes = {name: (s.height, s.width) for name in visible or names for s in [book.get_sheet_by_name(name)]}
+    tables = [name for name, shape in shapes.items() if min(shape) > 1]
+    if not tables:
+        return max(shapes, key=shapes.__getitem__), []
+    others = ", ".join(map(repr, tables[1:]))
+    return tables[0], [f"Read sheet {tables[0]!r}. Choose {others} with --sheet."] if others else []
+
+
+def _cell_text(cell: object) -> str:
+    if not isinstance(cell, float):
+        return str(cell).replace("\r", " ").replace("\0", "")
+    text = repr(cell).removesuffix(".0")
+    # A fourth decimal keeps a stored 1.234 from ever being read as thousands.
+    return f"{text}0" if text[-4:-3] == "." else text
