@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from evonet.tables.table import Table
 
 Command = Callable[..., Any]
+Options = dict[str, Callable[[Command], Command]]
 
 
 def split_names(context: click.Context, option: click.Parameter, lists: tuple[str, ...]) -> tuple[str, ...]:
@@ -23,7 +24,7 @@ def _columns_option(flag: str, description: str) -> Callable[[Command], Command]
     return click.option(flag, metavar="A,B", multiple=True, callback=split_names, help=description)
 
 
-_ROLES = {
+_ROLES: Options = {
     "target": click.option(
         "--target", metavar="COLUMN", help="The column to predict: a name, a position from 1, or 'last'."
     ),
@@ -36,7 +37,7 @@ _ROLES = {
         "--groups", metavar="COLUMN", help="Rows that share this column's value are held out together."
     ),
 }
-_DIALECT = {
+_DIALECT: Options = {
     "sheet": click.option("--sheet", metavar="NAME", help="A workbook's sheet, by name or position."),
     "decimal": click.option(
         "--decimal", metavar="point|comma", help="The decimal mark, where the file leaves it open."
@@ -52,7 +53,7 @@ _DIALECT = {
 }
 
 
-def _gathered(options: dict[str, Callable[[Command], Command]], command: Command) -> Command:
+def _gathered(options: Options, command: Command) -> Command:
     @wraps(command)
     def with_reading(*arguments: Any, **keywords: Any) -> Any:
         reading = {name: keywords.pop(name) for name in options}

@@ -13,6 +13,7 @@ MISSING = frozenset(
 MISSING_NUMBER = MISSING | {"-", "--", "\u2013", "\u2014", ".", "none", "missing"}
 CURRENCIES = "$€£¥₽₹"
 
+_PLAIN = re.compile(r"-?[0-9]+(\.([0-9]{1,2}|[0-9]{4,}))?")  # most cells, and never ambiguous
 _WITH_UNIT = re.compile(
     rf"([-+]?)(?:([{CURRENCIES}]) ?)?([-+]?)([0-9.,](?:[0-9.,' ]*[0-9.])?)([eE][-+]?[0-9]+)?(-?)"
     rf"(?: ?([%{CURRENCIES}]|°[CF]?)| ([^\W\d_][\w/.]{{0,5}}))?"
@@ -54,6 +55,8 @@ def is_missing_number(cell: str) -> bool:
 
 def parse_number(cell: str) -> Number | None:
     text = cell.strip()
+    if _PLAIN.fullmatch(text):
+        return Number(text, None if "." in text else text, "")
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).replace("\u2212", "-").replace("\u2019", "'")
     if text.startswith("(") and text.endswith(")"):

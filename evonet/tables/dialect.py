@@ -70,16 +70,23 @@ def settle_separator(document: Document, known_names: set[str]) -> Document:
     lines = [line for line in lines if not line.startswith("#")] or lines
     start = replace(document, text="\n".join(lines)[:100_000])
     fits = {separator: _fit(with_separator(start, separator)) for separator in _SEPARATORS}
+    if _commas_are_in_numbers(start) and any(fits[other][0] >= 0.8 * fits[","][0] for other in "\t;| "):
+        del fits[","]
     best = max(regularity for regularity, _ in fits.values())
     if best < 0.3 or (lines[0].strip('" ').casefold() in known_names and _is_one_column(lines[1:])):
         return with_separator(document, "\t")
 
-    def merit(separator: str) -> tuple[bool, float, float]:
+    def merit(separator: str) -> tuple[bool, float]:
         regularity, numbers = fits[separator]
         # Spaces are common inside cells, so they must bring out far more numbers to count.
-        return regularity >= 0.6 * best, round(numbers - 0.3 * (separator == " "), 1), regularity
+        return regularity >= 0.6 * best, regularity + numbers - 0.3 * (separator == " ")
 
-    return with_separator(document, max(_SEPARATORS, key=merit))
+    return with_separator(document, max(fits, key=merit))
+
+
+def _commas_are_in_numbers(document: Document) -> bool:
+    words = re.split(r"[ \t\n;|]", re.sub(r'"[^"]*"', "", document.text))
+    return all(parse_number(word) for word in words[:-1] if "," in word)
 
 
 def _is_one_column(lines: list[str]) -> bool:
@@ -93,7 +100,7 @@ def _fit(document: Document) -> tuple[float, float]:
     widths = Counter(len(record) for record in found if len(record) > 1)
     if not widths:
         return 0.0, 0.0
-    width, count = widths.most_common(1)[0]
-    cells = [cell for record in found if len(record) == width for cell in record[:50]][-1000:]
+    count = max(widths.values())
+    cells = [cell for record in found if len(record) > 1 for cell in record[:50]][-1000:]
     in_numbers = sum(len(cell) for cell in cells if parse_number(cell))
     return (count + widths.total()) / (2 * len(found)), in_numbers / max(1, sum(map(len, cells)))

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 import zipfile
+import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -16,10 +17,11 @@ from evonet.tables.limits import check_size
 from evonet.tables.names import name_key
 from evonet.tables.table import Task
 
-ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1251", "cp1252"]
+ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1251", "cp1252"]
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _OTHER_FORMAT = re.compile(r'\s*(\[\s*)?\{\s*"|\s*<(\?xml|!doctype|html)|%PDF-', re.IGNORECASE)
+_FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})([0-9]{1,9})"[^>/]*>(?!</c>)')
 _ARFF_START = re.compile(r"\s*(%.*\n\s*)*@relation", re.IGNORECASE)
 _ARFF_DATA = re.compile(r"^[ \t]*@data\b.*\n?", re.IGNORECASE | re.MULTILINE)
 _ARFF_ATTRIBUTE = re.compile(
@@ -62,7 +64,9 @@ def open_file(path: Path, sheet: str | int | None, encoding: str | None) -> Docu
     start = text[:4096]
     if len(_CONTROL.findall(start)) > 1 + len(start) / 25 or _OTHER_FORMAT.match(start):
         raise _not_a_table()
-    text = text.removeprefix("\ufeff").replace("\0", "").removesuffix("\x1a")
+    text = text.removeprefix("\ufeff").removesuffix("\x1a")
+    if "\0" in text:
+        text = text.replace("\0", "")
     if "\r" in text:
         text = re.sub("\r\r?\n?", "\n", text) if "\r\r\n" in start else text.replace("\r\n", "\n")
         text = text.replace("\r", "\n")
@@ -116,11 +120,11 @@ def _workbook(data: bytes, sheet: str | int | None) -> Document:
     try:
         if data.startswith(_ZIP):
             with zipfile.ZipFile(io.BytesIO(data)) as archive:
-                check_size(size=sum(member.file_size for member in archive.infolist()))
+                _check_unpacked_size(archive)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         name, notes = _choose_sheet(book, sheet)
-        chosen = book.get_sheet_by_name(name)
-    except (CalamineError, zipfile.BadZipFile) as error:
+        chosen = book.get_sheet_by_name(name, load_merged_cells=False)
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise InputError(
             f"The file is not a readable workbook ({error}). Save it again as xlsx or CSV, with no password."
         ) from error
@@ -138,6 +142,17 @@ def _workbook(data: bytes, sheet: str | int | None) -> Document:
     )
 
 
+def _check_unpacked_size(archive: zipfile.ZipFile) -> None:
+    """A sheet is loaded as a full rectangle, so one far-off cell could exhaust the memory."""
+    check_size(size=sum(member.file_size for member in archive.infolist()))
+    for name in archive.namelist():
+        if name.startswith("xl/worksheets/") and name.endswith(".xml"):
+            cells = _FILLED_CELL.findall(archive.read(name))
+            letters = max({column for column, _ in cells}, key=lambda text: (len(text), text), default=b"")
+            columns = sum((letter - 64) * 26**power for power, letter in enumerate(reversed(letters)))
+            check_size(rows=int(cells[-1][1]) if cells else 0, columns=columns)
+
+
 def _choose_sheet(book: CalamineWorkbook, sheet: str | int | None) -> tuple[str, list[str]]:
     names = book.sheet_names
     if sheet is not None:
@@ -147,7 +162,8 @@ def _choose_sheet(book: CalamineWorkbook, sheet: str | int | None) -> tuple[str,
             raise unknown("sheet", sheet, names)
         return choices[name_key(str(sheet))], []
     visible = [entry.name for entry in book.sheets_metadata if entry.visible == SheetVisibleEnum.Visible]
-    shapes = {name: (s.height, s.width) for name in visible or names for s in [book.get_sheet_by_name(name)]}
+    sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in visible or names)
+    shapes = {entry.name: (entry.height, entry.width) for entry in sheets}
     tables = [name for name, shape in shapes.items() if min(shape) > 1]
     if not tables:
         return max(shapes, key=shapes.__getitem__), []

@@ -54,6 +54,7 @@ def find_layout(document: Document, header: bool | None, known_names: Collection
     if document.names:
         return _named(document, document.names, 0, [record for _, record in rows], [])
 
+    rows[0] = rows[0][0], _uncommented(rows[0][1], columns)
     numeric = _numeric_columns([record for _, record in rows[1:]])
     titles = _count_titles([record for _, record in rows], numeric)
     notes = [_skipped(document, *row, "above the table") for row in rows[:titles]][:5]
@@ -71,6 +72,14 @@ def find_layout(document: Document, header: bool | None, known_names: Collection
     if _has_row_names(first, body):
         first = ["", *first]
     return _named(document, first, at + 1, body, notes)
+
+
+def _uncommented(record: Record, columns: int) -> Record:
+    """NumPy writes its header as a comment."""
+    if record[0] == "#" and len(record) == columns + 1 and extent(record) > columns:
+        return record[1:]
+    is_header = record[0].startswith("# ") and len(record) == columns and " " not in "".join(record)[2:]
+    return [record[0][2:], *record[1:]] if is_header else record
 
 
 def no_rows() -> InputError:
@@ -123,10 +132,12 @@ def _count_titles(rows: list[Record], numeric: set[int]) -> int:
         is_sparse = filled(record) < usual and filled(record) <= max(1, usual // 2)
         is_data = len(record) == width and not texts and (numbers or _recurs(record, rows[at + 1 :]))
         is_index_header = len(record) == 2 and not record[0].strip()
-        is_comment = record[0].startswith("#") and len(record) != width
+        before_text = next_texts and not next_numbers
+        is_comment = record[0].startswith("#") and (
+            len(record) != width or (before_text and record[0] != "#")
+        )
         above_header = (
-            next_texts
-            and not next_numbers
+            before_text
             and not numbers
             and len(following) >= width - 1
             and (filled(record) < filled(following) or len(record) > len(following) == width)
@@ -183,7 +194,9 @@ def _is_units_row(record: Record, numeric: set[int]) -> bool:
     others = [cell.strip() for at, cell in enumerate(record) if at not in numeric]
     return (
         not any(map(parse_number, measured))
+        and any(map(is_text, measured))
         and 2 * sum(not is_missing(cell) for cell in measured) > len(measured)
+        and (filled(record) > 1 or bool(_UNIT_OF_TEXT.fullmatch("".join(record).strip())))
         and all(map(_UNIT_OF_TEXT.fullmatch, others))
     )
 

@@ -48,7 +48,7 @@ def read_columns(
         as_text=[at[name] for name in categorical],
         verbatim=[at[name] for name in verbatim],
         keep_empty=True,
-        keep_empty_at_end=len(layout.names) <= len(wanted),
+        keep_empty_at_end=len(layout.names) <= len(numeric) + len(categorical),
     )
     columns = {name: Column(name, rows.columns[at[name]], rows.numbers) for name in wanted}
     decimals = decimal_rule(layout, rows, mark, (columns[name] for name in numeric))
@@ -66,42 +66,48 @@ def read_columns(
 
 def _names(layout: Layout, wanted: list[str], all_names: Sequence[str], target: str | None) -> Sequence[str]:
     """The file's column names: its own, or else those of the training table."""
-    if layout.header is not None or not all_names or not wanted:
+    needed = set(wanted)
+    never_named = all(name == default_name(at) for at, name in enumerate(all_names))
+    by_position = layout.header is None or (
+        never_named and needed.isdisjoint(set(layout.names) & set(all_names))
+    )
+    if not (by_position and all_names):
         return layout.names
-    width, used = len(layout.names), max(map(extent, layout.sample))
-    spare = [name for name in all_names if name not in set(wanted)] if target is None else [target]
-    without_target = [name for name in all_names if name not in spare] if len(spare) == 1 else []
+    width, used = len(layout.names), max(map(extent, layout.sample), default=0)
+    spare = [name for name in all_names if name not in needed] if target is None else [target]
+    without_target = [name for name in all_names if name != spare[0]] if len(spare) == 1 else []
     fits = [list(names) for names in (all_names, without_target) if used <= len(names) <= width and names]
     # An empty last cell may be a missing value or a stray separator: that matters if it moves a column.
     if len(fits) == 1 or (fits and fits[0][:-1] == fits[1]):
         return fits[0]
-    if not fits and all(name == default_name(at) for at, name in enumerate(all_names)):
+    if never_named:
         fix = "Give it the same columns, or a header with the names column1, column2, ..."
     else:
         fix = f"Add a header that names its columns: {_listed(wanted)}."
     raise InputError(
-        f"The file has no header, and its {width} columns cannot be matched to the "
+        f"With no header to go by, the file's {width} columns cannot be matched to the "
         f"{len(all_names)} of the training table. {fix}"
     )
 
 
 def _positions(wanted: list[str], names: Sequence[str], all_names: Sequence[str]) -> dict[str, int]:
     position = {name: at for at, name in enumerate(names)}
-    taken = {*wanted, *all_names}
+    trained = set(all_names or wanted)
     # A column that bears one known name exactly never stands in for another.
     spellings = defaultdict(list)
     for name in names:
         spellings[name_key(name)].append(name)
     found, missing = {}, []
     for name in wanted:
-        is_input = name in all_names or not all_names
-        similar = [n for n in spellings[name_key(name)] if n == name or n not in taken or not is_input]
+        similar = [
+            n for n in spellings[name_key(name)] if n == name or n not in trained or name not in trained
+        ]
         if similar:
             found[name] = position[find_column(name, similar)]
         else:
             missing.append(name)
     if missing:
-        close = get_close_matches(missing[0], [name for name in names if name not in taken], n=1)
+        close = get_close_matches(missing[0], [name for name in names if name not in trained], n=1)
         hint = f"Is {close[0]!r} meant for {missing[0]!r}?" if close else f"It has {_listed(names)}."
         noun = "column" if len(missing) == 1 else "columns"
         raise InputError(f"The file lacks the {noun} {_listed(missing)}. {hint}")

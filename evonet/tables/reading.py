@@ -212,7 +212,7 @@ def _add_features(
         ignored = ", ".join(f"{name!r} ({reason})" for name, reason in list(table.ignored.items())[:10])
         fix = f"Ignored: {ignored}. Name one with --keep to use it" if ignored else "Check its separators"
         raise InputError(f"The table has no column to learn from. {fix}.")
-    table.features = pd.DataFrame(features)
+    table.features = pd.DataFrame(features, copy=len(features) > 90)  # many separate arrays slow pandas down
     table.notes += notes[:_MOST_NOTES]
     if len(notes) > _MOST_NOTES:
         table.notes.append(f"{len(notes) - _MOST_NOTES:,} more notes on columns are left out.")

@@ -81,6 +81,18 @@ def _plain_columns(sample: list[Record], width: int, mark: str) -> set[int]:
     return set(range(width)) - other
 
 
+class _Chunks(io.TextIOBase):
+    """Text as a stream. StringIO would first copy it at four bytes a character."""
+
+    def __init__(self, text: str) -> None:
+        self._text, self._position = text, 0
+
+    def read(self, size: int | None = -1) -> str:
+        start = self._position
+        self._position = len(self._text) if size is None or size < 0 else start + size
+        return self._text[start : self._position]
+
+
 @dataclass
 class _Parser:
     width: int
@@ -89,12 +101,13 @@ class _Parser:
     verbatim: Collection[int]
 
     def parse(self, document: Document, skip: int = 0) -> list[NDArray[Any]]:
-        texts = set(range(self.width)) - self.numeric - set(self.verbatim)
+        texts = set(range(self.width)) - self.numeric
+        markers = {at: _NA_VALUES for at in range(self.width) if at not in self.verbatim}
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # `failed` finds such columns
             warnings.simplefilter("error", pd.errors.ParserWarning)  # a long row would lose cells
             frame = pd.read_csv(
-                io.BytesIO(document.text.encode()),
+                _Chunks(document.text),
                 sep=document.separator,
                 quotechar=document.quote,
                 escapechar=document.escape,
@@ -106,9 +119,8 @@ class _Parser:
                 names=range(self.width),
                 index_col=False,
                 dtype=dict.fromkeys(texts, object) or None,
-                converters=dict.fromkeys(self.verbatim, str),
                 keep_default_na=False,
-                na_values=_NA_VALUES,
+                na_values=markers if self.verbatim else _NA_VALUES,
             )
         return [column.to_numpy() for _, column in frame.items()]
 
