@@ -113,5 +113,7 @@ def test_a_damaged_file_is_read_or_refused_but_never_crashes(tmp_path, seed):
             table = read_table(path, "last")
             assert len(table.features) == len(table.target) == len(table.row_numbers) > 0
         with suppress(InputError):
-            found = read_columns(path, numeric=["size"], categorical=[], all_names=list(frame))
+            found = read_columns(
+                path, numeric=["size"], categorical=[], verbatim=["outcome"], all_names=list(frame)
+            )
             assert found["size"].dtype == np.float64

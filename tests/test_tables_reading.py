@@ -141,6 +141,10 @@ def test_ignored_columns_have_a_reason_and_can_be_kept(read, name, cells, reason
     assert name in read(with_column(cells, name), keep=[name.upper()]).features
 
 
+def test_genotypes_are_not_merged(read):
+    assert read(with_column(["AA", "Aa", "aa", " Aa"])).features["x"].tolist() == ["AA", "Aa", "aa", "Aa"]
+
+
 def test_a_count_that_is_the_only_input_is_kept(read):
     assert read("x,y\n" + "".join(f"{x},{x * x}\n" for x in range(20))).numeric == ["x"]
 

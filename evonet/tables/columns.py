@@ -124,6 +124,9 @@ class Column:
         codes, spellings, counts = self._coded
         groups: dict[str, Counter[str]] = defaultdict(Counter)
         keys = [None if is_missing(text) else label_key(text) for text in spellings]
+        distinct = set(keys) - {None}
+        if len(distinct) == 1 and len(str(*distinct)) <= 2:  # in AA, Aa and aa the case is all there is
+            keys = [key and label_text(text) for key, text in zip(keys, spellings, strict=True)]
         for key, text, count in zip(keys, spellings, counts, strict=True):
             if key is not None:
                 groups[key][label_text(text)] += count

@@ -86,7 +86,7 @@ def settle_separator(document: Document, known_names: set[str]) -> Document:
 
 def _commas_are_in_numbers(document: Document) -> bool:
     words = re.split(r"[ \t\n;|]", re.sub(r'"[^"]*"', "", document.text))
-    return all(parse_number(word) for word in words[:-1] if "," in word)
+    return all(parse_number(word) for word in words if "," in word)
 
 
 def _is_one_column(lines: list[str]) -> bool:

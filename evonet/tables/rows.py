@@ -101,11 +101,7 @@ class _Parser:
     verbatim: Collection[int]
 
     def parse(self, document: Document, skip: int = 0) -> list[NDArray[Any]]:
-        texts = set(range(self.width)) - self.numeric
-        markers = {at: _NA_VALUES for at in range(self.width) if at not in self.verbatim}
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # `failed` finds such columns
-            warnings.simplefilter("error", pd.errors.ParserWarning)  # a long row would lose cells
+        def read(**options: Any) -> dict[int, NDArray[Any]]:
             frame = pd.read_csv(
                 _Chunks(document.text),
                 sep=document.separator,
@@ -118,11 +114,18 @@ class _Parser:
                 header=None,
                 names=range(self.width),
                 index_col=False,
-                dtype=dict.fromkeys(texts, object) or None,
-                keep_default_na=False,
-                na_values=markers if self.verbatim else _NA_VALUES,
+                **options,
             )
-        return [column.to_numpy() for _, column in frame.items()]
+            return {at: column.to_numpy() for at, column in frame.items()}
+
+        texts = dict.fromkeys(set(range(self.width)) - self.numeric, object)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # `failed` finds such columns
+            warnings.simplefilter("error", pd.errors.ParserWarning)  # a long row would lose cells
+            columns = read(dtype=texts or None, keep_default_na=False, na_values=_NA_VALUES)
+            if self.verbatim:
+                columns |= read(dtype=object, usecols=sorted(set(self.verbatim)), na_filter=False)
+        return list(columns.values())
 
     def failed(self, columns: list[NDArray[Any]]) -> set[int]:
         return {at for at in self.numeric if columns[at].dtype.kind not in "if"}
@@ -130,15 +133,17 @@ class _Parser:
 
 def _parse_if_clean(layout: Layout, parser: _Parser) -> list[NDArray[Any]] | None:
     """The columns in one pass, unless some record may be other than a whole row of data."""
-    document, text = layout.document, layout.document.text
+    text = layout.document.text
+    text = text.rstrip("\n") if text.endswith("\n\n") else text
+    document = replace(layout.document, text=text)
     above = list(islice(records(document), layout.start))
     last_line = text[text.rfind("\n", 0, -1) + 1 :]
     has_odd_top = any(document.quote in cell or "\n" in cell for record in above for cell in record)
-    if parser.width < 2 or has_odd_top or _TOTAL.match(last_line) or not all(above):
+    if parser.width < 2 or has_odd_top or _TOTAL.match(last_line):
         return None
     try:
         columns = parser.parse(document, layout.start)
-    except (pd.errors.ParserError, pd.errors.ParserWarning, pd.errors.EmptyDataError):
+    except (ValueError, pd.errors.ParserWarning):
         return None
     if not len(columns[0]) or parser.failed(columns):
         return None
@@ -148,7 +153,7 @@ def _parse_if_clean(layout: Layout, parser: _Parser) -> list[NDArray[Any]] | Non
 
     short = np.flatnonzero(empty(parser.width - 1))
     if len(short):
-        separators = len(columns[0]) * (parser.width - 1) + sum(len(record) - 1 for record in above)
+        separators = len(columns[0]) * (parser.width - 1) + sum(len(record[1:]) for record in above)
         if document.separator == " " or text.count(document.separator or ",") != separators:
             return None
         for at in range(1, parser.width - 1):
