@@ -1,0 +1,163 @@
+"""All that a plugin imports. It loads neither Numba nor pandas."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+import pluggy
+from numpy.random import Generator
+
+from evonet.errors import InputError
+from evonet.network.curvature import Curvature
+from evonet.network.functions import Array
+from evonet.network.graph import Network
+from evonet.network.rows import Rows
+from evonet.options import Amount, Chance, Count, Natural
+
+__all__ = [
+    "FIXED_LENGTH",
+    "Amount",
+    "Array",
+    "Chance",
+    "Count",
+    "Crossover",
+    "Curvature",
+    "Cut",
+    "Encoding",
+    "Estimate",
+    "Generator",
+    "Genome",
+    "InputError",
+    "Mutation",
+    "Natural",
+    "Network",
+    "Pruner",
+    "Register",
+    "Rows",
+    "Sampler",
+    "Selection",
+    "Trials",
+    "for_genomes",
+    "hookimpl",
+]
+
+hookimpl = pluggy.HookimplMarker("evonet")
+
+Genome = list[Any]
+FIXED_LENGTH = ("bits", "symbols", "reals")
+Marked = TypeVar("Marked")
+
+
+def for_genomes(*kinds: str, needs: str | None = None) -> Callable[[Marked], Marked]:
+    """Mark a crossover or mutation as fitting only these kinds of genome, and encodings that have `needs`."""
+
+    def mark(operator: Any) -> Any:
+        operator.genomes, operator.needs = kinds, needs
+        return operator
+
+    return mark
+
+
+class Register(Protocol):
+    """Given to each hook. Reads like DEAP's `Toolbox.register`: keywords are the default options."""
+
+    def __call__(self, name: str, operator: Callable[..., Any], /, **options: Any) -> None: ...
+
+
+class Selection(Protocol):
+    """Called by the loop to pick `k` parents. A greater `individual.fitness` is always better.
+
+    May define `odds(individuals)`, each one's chance of a pick, for the lab to show.
+    """
+
+    def __call__(self, individuals: Sequence[Any], k: int, /, *, rng: Generator) -> list[Any]: ...
+
+
+class Crossover(Protocol):
+    """Called by the loop on copies of two parents, which it may change in place.
+
+    Like any operator, it is also given the encoding if it has a parameter named `encoding`.
+    """
+
+    def __call__(self, first: Genome, second: Genome, /, *, rng: Generator) -> tuple[Genome, Genome]: ...
+
+
+class Mutation(Protocol):
+    """Called by the loop on a child, which it may change in place."""
+
+    def __call__(self, genome: Genome, /, *, rng: Generator) -> tuple[Genome]: ...
+
+
+class Encoding(Protocol):
+    """A class built as `Encoding(inputs, outputs, **options)`, and given `rng` if it has that parameter.
+
+    Optional members:
+
+    - `repair(genome, rng)`: make the genome legal, in place.
+    - `key(genome)`: a hashable value, equal for genomes that need not be trained twice.
+    - `valid(genome)`: whether an operator's output is a genome at all.
+    - `ancestors()`: genomes that open the first population.
+    - `sized(hidden)`: a genome with about that many hidden neurons, for an inner search to start from.
+    - `inherit(genome, source, origins)`: a genome like `genome` of `source`, an encoding of other inputs.
+      `origins` gives each input's place among the source's, or None for a new one.
+    - `settings`: a dict of defaults for a search on its own, such as `population`.
+    - `trains = False`: judge and deliver networks with their decoded weights.
+    """
+
+    genome: str  # "bits", "symbols", "reals", or a kind of its own
+    crossover: str
+    mutation: str
+
+    def random(self, rng: Generator) -> Genome: ...
+
+    def decode(self, genome: Genome) -> Network | None:
+        """The network, or None if it is nonviable. All-zero weights ask for a random start."""
+
+
+class Cut(NamedTuple):
+    """Remove `weights`, which are positions in `network.vector`, after adding `change` to that vector."""
+
+    weights: Sequence[int]
+    saliency: float
+    change: Array | None = None
+
+
+class Pruner(Protocol):
+    """Called by the pruning loop, which reads only as many cuts as it needs. Least salient first."""
+
+    def __call__(self, network: Network, rows: Rows, curvature: Curvature, /) -> Iterable[Cut]: ...
+
+
+class Sampler(Protocol):
+    """Draws that honour classes and groups. Each is an array that counts every row's repeats."""
+
+    @property
+    def count(self) -> int:
+        """How many resamples suit a table of this length."""
+
+    def bootstrap(self, rng: Generator) -> Array: ...
+
+    def split(self, held_out: float, rng: Generator) -> Array: ...
+
+    def everything(self) -> Array: ...
+
+
+class Trials(Protocol):
+    """One candidate's errors, one for each resample that it has been trained on so far."""
+
+    @property
+    def training(self) -> Array: ...
+
+    @property
+    def held_out(self) -> Array: ...
+
+    @property
+    def no_information(self) -> Array:
+        """The error if its outputs had nothing to do with the targets."""
+
+
+class Estimate(Protocol):
+    """A class. The search calls `resamples` once, and `combine` for each candidate."""
+
+    def resamples(self, sampler: Sampler, rng: Generator) -> Sequence[Array]: ...
+
+    def combine(self, trials: Trials) -> float: ...

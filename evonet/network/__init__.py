@@ -1,0 +1,1 @@
+"""Networks, their trainer and their curvature. Knows no evolution."""

@@ -1,0 +1,392 @@
+"""The compiled trainer: L-BFGS on float32, with activations stored neurons x rows.
+
+All kernels share this file because Numba's cache misses a change to a callee in another file.
+A row of `layers` is (first, last, low, high, offset, large): activations first:last are computed from
+activations low:high, by a matrix stored at `offset` of the packed weights and followed by its biases.
+A large layer goes to BLAS. A small or sparse one is quicker as loops over its live weights.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+
+TANH, LOGISTIC, RELU, IDENTITY, SOFTMAX = range(5)
+BLOCK_ROWS = 512  # keeps a block's activations in the processor's cache
+MEMORY = 8  # L-BFGS pairs
+
+f32 = np.float32
+ZERO, HALF, ONE = f32(0), f32(0.5), f32(1)
+Floats = Any  # a float32 array inside compiled code
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Not full fastmath, which would make a diverged loss look finite.
+_FLAGS: dict[str, Any] = {
+    "fastmath": {"nsz", "arcp", "contract", "reassoc"},
+    "error_model": "numpy",
+    "nogil": True,
+    "no_cfunc_wrapper": True,
+}
+
+
+def _compiled(function: Function, **flags: Any) -> Function:
+    return cast(Function, numba.njit(**_FLAGS, **flags)(function))
+
+
+def _allocating(function: Function) -> Function:
+    return _compiled(function, no_cpython_wrapper=True, _nrt=True)
+
+
+def _part(function: Function) -> Function:
+    """A part that allocates nothing, so its slices need no reference counts."""
+    return _compiled(function, no_cpython_wrapper=True, _nrt=False)
+
+
+def _entry(function: Function) -> Function:
+    try:
+        return _compiled(function, cache=True)
+    except RuntimeError:  # no writable folder for the cache
+        return _compiled(function)
+
+
+@_part
+def _clamp(x: Any, bound: Any) -> Any:
+    x = bound if x > bound else x
+    return -bound if x < -bound else x
+
+
+@_part
+def _tanh(x: Any) -> Any:
+    """Lambert's continued fraction, within 1e-4 of tanh. Unlike the exact function, it vectorises."""
+    x = _clamp(x, f32(4.97))
+    s = x * x
+    odd = f32(135135) + s * (f32(17325) + s * (f32(378) + s))
+    return x * odd / (f32(135135) + s * (f32(62370) + s * (f32(3150) + s * f32(28))))
+
+
+@_part
+def _exp(x: Any) -> Any:
+    """exp(x) for x <= 0: a Taylor series at x / 32, squared five times."""
+    x = _clamp(x, f32(20)) * f32(1 / 32)
+    y = f32(1 / 6) + x * (f32(1 / 24) + x * (f32(1 / 120) + x * f32(1 / 720)))
+    y = ONE + x * (ONE + x * (HALF + x * y))
+    for _ in range(5):
+        y *= y
+    return y
+
+
+@_part
+def _log(x: Any) -> Any:
+    """log(x) for x from 1 to the number of classes: the series of artanh at the fourth root."""
+    root = np.sqrt(np.sqrt(x))
+    u = (root - ONE) / (root + ONE)
+    s = u * u
+    return f32(8) * u * (ONE + s * (f32(1 / 3) + s * (f32(1 / 5) + s * (f32(1 / 7) + s * f32(1 / 9)))))
+
+
+@_part
+def _dot(a: Floats, b: Floats) -> Any:
+    total = ZERO
+    for i in range(len(a)):
+        total += a[i] * b[i]
+    return total
+
+
+@_part
+def _add(target: Floats, factor: Any, source: Floats) -> None:
+    for i in range(len(target)):
+        target[i] += factor * source[i]
+
+
+@_part
+def _set(target: Floats, factor: Any, source: Floats) -> None:
+    for i in range(len(target)):
+        target[i] = factor * source[i]
+
+
+@_part
+def _clear(target: Floats) -> None:
+    for i in range(len(target)):
+        target[i] = ZERO
+
+
+@_part
+def _activate(z: Floats, bias: Any, function: int) -> None:
+    if function == TANH:
+        for i in range(len(z)):
+            z[i] = _tanh(z[i] + bias)
+    elif function == LOGISTIC:
+        for i in range(len(z)):
+            z[i] = HALF + HALF * _tanh(HALF * (z[i] + bias))
+    else:
+        floor = ZERO if function == RELU else f32(-np.inf)
+        for i in range(len(z)):
+            total = z[i] + bias
+            z[i] = floor if total < floor else total
+
+
+@_part
+def _times_slope(delta: Floats, a: Floats, function: int) -> Any:
+    """Carry `delta` back through the activation. Returns its sum, which is the bias's gradient."""
+    total = ZERO
+    for i in range(len(a)):
+        if function == TANH:
+            delta[i] *= ONE - a[i] * a[i]
+        elif function == LOGISTIC:
+            delta[i] *= a[i] * (ONE - a[i])
+        elif function == RELU:
+            delta[i] *= ONE if a[i] > ZERO else ZERO
+        total += delta[i]
+    return total
+
+
+@_part
+def _live_sources(live: Floats, found: Any) -> int:
+    count = 0
+    for j in range(len(live)):
+        found[count] = j
+        count += live[j] != ZERO
+    return count
+
+
+@_part
+def _sum_sources(z: Floats, w: Floats, live: Floats, act: Floats, found: Any) -> None:
+    """One row of the product weights x activations, four sources to a pass."""
+    count = _live_sources(live, found)
+    _clear(z)
+    for at in range(0, count - 3, 4):
+        a, b, c, d = found[at], found[at + 1], found[at + 2], found[at + 3]
+        wa, wb, wc, wd, xa, xb, xc, xd = w[a], w[b], w[c], w[d], act[a], act[b], act[c], act[d]
+        for i in range(len(z)):
+            z[i] += wa * xa[i] + wb * xb[i] + wc * xc[i] + wd * xd[i]
+    for at in range(count - count % 4, count):
+        _add(z, w[found[at]], act[found[at]])
+
+
+@_part
+def _correlate_sources(g: Floats, delta: Floats, live: Floats, act: Floats, found: Any) -> int:
+    """Add one row of the product deltas x activations to `g`, four sources to a pass."""
+    count = _live_sources(live, found)
+    for at in range(0, count - 3, 4):
+        a, b, c, d = found[at], found[at + 1], found[at + 2], found[at + 3]
+        xa, xb, xc, xd = act[a], act[b], act[c], act[d]
+        ga = gb = gc = gd = ZERO
+        for i in range(len(delta)):
+            ga, gb = ga + delta[i] * xa[i], gb + delta[i] * xb[i]
+            gc, gd = gc + delta[i] * xc[i], gd + delta[i] * xd[i]
+        g[a], g[b], g[c], g[d] = g[a] + ga, g[b] + gb, g[c] + gc, g[d] + gd
+    for at in range(count - count % 4, count):
+        g[found[at]] += _dot(delta, act[found[at]])
+    return count
+
+
+@_allocating
+def _product(left: Floats, right: Floats, out: Floats) -> None:
+    np.dot(left, right, out)
+
+
+@_part
+def _forward(w: Floats, live: Floats, layers: Any, act: Floats, found: Any, activation: int) -> None:
+    for layer in range(len(layers)):
+        first, last, low, high, offset, large = layers[layer]
+        units, span = last - first, high - low
+        biases = offset + units * span
+        if large:
+            _product(w[offset:biases].reshape(units, span), act[low:high], act[first:last])
+        for u in range(units):
+            row = offset + u * span
+            if not large:
+                _sum_sources(act[first + u], w[row:], live[row : row + span], act[low:], found)
+            _activate(act[first + u], w[biases + u], activation if layer < len(layers) - 1 else IDENTITY)
+
+
+@_part
+def _output_loss(z: Floats, wanted: Floats, delta: Floats, spare: Floats, output: int) -> Any:
+    """The block's loss, with its gradient left in `delta`. The last row of `wanted` weights the rows."""
+    weight, loss = wanted[len(z)], ZERO
+    top, total = spare[0], spare[1]
+    if output == SOFTMAX:
+        _set(top, ONE, z[0])
+        _clear(total)
+        for k in range(len(z)):
+            for i in range(len(weight)):
+                top[i] = z[k, i] if z[k, i] > top[i] else top[i]
+        for k in range(len(z)):
+            for i in range(len(weight)):
+                delta[k, i] = _exp(z[k, i] - top[i])
+                total[i] += delta[k, i]
+        for i in range(len(weight)):
+            loss += weight[i] * _log(total[i])
+    for k in range(len(z)):
+        score, t, d = z[k], wanted[k], delta[k]
+        if output == SOFTMAX:
+            for i in range(len(weight)):
+                loss += weight[i] * t[i] * (top[i] - score[i])
+                d[i] = weight[i] * (d[i] / total[i] - t[i])
+        elif output == LOGISTIC:
+            for i in range(len(weight)):
+                e, above = _exp(-abs(score[i])), score[i] > ZERO
+                loss += weight[i] * (score[i] * ((ONE if above else ZERO) - t[i]) + _log(ONE + e))
+                d[i] = weight[i] * ((ONE if above else e) / (ONE + e) - t[i])
+        else:
+            for i in range(len(weight)):
+                d[i] = weight[i] * (score[i] - t[i])
+                loss += HALF * d[i] * (score[i] - t[i])
+    return loss
+
+
+@_part
+def _backward(w: Floats, g: Floats, job: Any) -> None:
+    _, layers, live, _, work, scratch, found, activation, _ = job
+    act, delta, spare, inputs = work[0], work[1], work[2], layers[0, 0]
+    for unit in range(inputs, layers[-1, 0]):
+        _clear(delta[unit])
+    for layer in range(len(layers) - 1, -1, -1):
+        first, last, low, high, offset, large = layers[layer]
+        units, span = last - first, high - low
+        biases = offset + units * span
+        function = activation if layer < len(layers) - 1 else IDENTITY
+        for u in range(units):
+            own, row = delta[first + u], offset + u * span
+            g[biases + u] += _times_slope(own, act[first + u], function)
+            if not large:
+                for j in found[: _correlate_sources(g[row:], own, live[row : row + span], act[low:], found)]:
+                    if low + j >= inputs:
+                        _add(delta[low + j], w[row + j], own)
+        if large:
+            _product(delta[first:last], act[low:high].T, scratch[offset:biases].reshape(units, span))
+            _add(g[offset:biases], ONE, scratch[offset:biases])
+            if high > inputs:
+                _product(w[offset:biases].reshape(units, span).T, delta[first:last], spare[low:high])
+                for source in range(max(low, inputs), high):
+                    _add(delta[source], ONE, spare[source])
+
+
+@_part
+def _objective(w: Floats, g: Floats, job: Any) -> float:
+    """Weighted loss plus decay, summed over rows. Its gradient is left in `g`."""
+    blocks, layers, live, decay, work, scratch, found, activation, output = job
+    inputs, first = layers[0, 0], layers[-1, 0]
+    for i in range(len(w)):
+        g[i] = decay[i] * w[i]
+    loss = 0.5 * _dot(g, w)
+    for block in blocks:
+        if len(blocks) > 1:
+            for j in range(inputs):
+                _set(work[0, j], ONE, block[j])
+        _forward(w, live, layers, work[0], found, activation)
+        loss += _output_loss(work[0, first:], block[inputs:], work[1, first:], work[2], output)
+        _backward(w, g, job)
+    for i in range(len(w)):
+        g[i] *= live[i]
+    return float(loss)
+
+
+@_allocating
+def _minimise(w: Floats, g: Floats, job: Any, epochs: int, tolerance: float) -> float:
+    """L-BFGS (Nocedal 1980) with backtracking. An epoch is one pass over the rows."""
+    store = np.empty((2 * MEMORY + 3, len(w)), f32)
+    moves, turns = store[:MEMORY], store[MEMORY : 2 * MEMORY]
+    direction, new_w, new_g = store[-3], store[-2], store[-1]
+    rho, alpha = np.empty((2, MEMORY), f32)
+    loss = _objective(w, g, job)
+    scale, pairs, calm = f32(1 / (np.sqrt(_dot(g, g)) + 1e-12)), 0, 0
+    while epochs > 0 and calm < 3:
+        oldest = max(0, pairs - MEMORY)
+        _set(direction, -ONE, g)
+        for age in range(pairs - 1, oldest - 1, -1):
+            k = age % MEMORY
+            alpha[k] = rho[k] * _dot(moves[k], direction)
+            _add(direction, -alpha[k], turns[k])
+        _set(direction, scale, direction)
+        for age in range(oldest, pairs):
+            k = age % MEMORY
+            _add(direction, alpha[k] - rho[k] * _dot(turns[k], direction), moves[k])
+        slope, step = _dot(g, direction), 1.0
+        while True:
+            if epochs == 0 or not -slope * step > 1e-7 * loss:
+                return loss
+            _set(new_w, ONE, w)
+            _add(new_w, f32(step), direction)
+            new_loss = _objective(new_w, new_g, job)
+            epochs -= 1
+            if new_loss <= loss + 1e-4 * step * slope:
+                break
+            shrink = -0.5 * slope * step / (new_loss - loss - slope * step)
+            step *= shrink if 0.1 < shrink < 0.6 else 0.1
+        _add(g, -ONE, new_g)
+        curvature = -step * _dot(g, direction)
+        if curvature > -1e-3 * step * slope:
+            k = pairs % MEMORY
+            _set(moves[k], f32(step), direction)
+            _set(turns[k], -ONE, g)
+            rho[k], scale = 1 / curvature, f32(curvature / _dot(g, g))
+            pairs += 1
+        else:  # the surface bends down here, so start afresh with a longer step
+            scale, pairs = f32(2 * step * np.sqrt(_dot(direction, direction) / _dot(new_g, new_g))), 0
+        calm = calm + 1 if loss - new_loss < tolerance * loss else 0
+        loss = new_loss
+        _set(w, ONE, new_w)
+        _set(g, ONE, new_g)
+    return loss
+
+
+@_allocating
+def _gather(x: Floats, targets: Floats, weight: Floats) -> Floats:
+    """The rows of non-zero weight, as blocks of inputs, targets and weights padded with zeros."""
+    rows, n = np.empty(len(weight), np.int64), 0
+    for i in range(len(weight)):
+        rows[n] = i
+        n += weight[i] != ZERO
+    count = max(1, -(-n // BLOCK_ROWS))
+    width = max(1, -(-n // (32 * count))) * 32
+    blocks = np.empty((count, len(x) + len(targets) + 1, width), f32)
+    for b in range(count):
+        chosen = rows[min(n, b * width) : min(n, (b + 1) * width)]
+        for j in range(blocks.shape[1]):
+            source = x[j] if j < len(x) else targets[j - len(x)] if j < len(x) + len(targets) else weight
+            line = blocks[b, j]
+            _clear(line)
+            for i in range(len(chosen)):
+                line[i] = source[chosen[i]]
+    return blocks
+
+
+@_entry
+def fit(
+    x: Floats,
+    targets: Floats,
+    row_weights: Floats,
+    layers: Any,
+    live: Floats,
+    decay: Floats,
+    activation: int,
+    output: int,
+    epochs: int,
+    tolerance: float,
+    weights: Floats,
+    gradients: Floats,
+    losses: Any,
+    scores: Floats,
+) -> None:
+    """Train `weights[r]` in place on `row_weights[r]`, for each resample r.
+
+    Fills `gradients`, `losses` and, for as many rows as it has room, `scores` (outputs before squashing).
+    """
+    scratch, found = np.empty((1, len(live)), f32)[0], np.empty(layers[-1, 1], np.int64)
+    for r in range(len(weights)):
+        blocks = _gather(x, targets, row_weights[r])
+        width = blocks.shape[2]
+        work = np.empty((3, layers[-1, 1], width), f32)
+        for j in range(len(x)):
+            _set(work[0, j], ONE, blocks[0, j])
+        job = (blocks, layers, live, decay, work, scratch, found, activation, output)
+        losses[r] = _minimise(weights[r], gradients[r], job, epochs, tolerance)
+        for start in range(0, scores.shape[2], width):
+            size = min(width, scores.shape[2] - start)
+            for j in range(len(x)):
+                _set(work[0, j, :size], ONE, x[j, start:])
+            _forward(weights[r], live, layers, work[0], found, activation)
+            for k in range(len(targets)):
+                _set(scores[r, k, start : start + size], ONE, work[0, layers[-1, 0] + k])

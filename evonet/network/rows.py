@@ -1,0 +1,52 @@
+"""Training rows in the form that the trainer, the curvature and pruners read."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from evonet.errors import InputError
+from evonet.network.functions import Array, row_losses
+from evonet.network.graph import Network
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """`x` is inputs x rows and `targets` outputs x rows, both float32. `weights` has one entry per row."""
+
+    x: Array
+    targets: Array
+    weights: Array
+    decay: float
+
+    @classmethod
+    def of(cls, X: ArrayLike, targets: ArrayLike, decay: float, weights: ArrayLike | None = None) -> "Rows":
+        """From the usual layout, rows x inputs and rows x outputs."""
+        x = np.ascontiguousarray(np.transpose(X), np.float32)
+        wanted = np.ascontiguousarray(np.atleast_2d(np.transpose(targets)), np.float32)
+        weight = np.ones(x.shape[1], np.float32) if weights is None else np.array(weights, np.float32)
+        if not x.shape[1] == wanted.shape[1] == len(weight):
+            raise InputError("Inputs, targets and weights should have the same number of rows.")
+        if not all(np.isfinite(part).all() for part in (x, wanted, weight)):
+            raise InputError("Training rows should hold only finite numbers.")
+        return cls(x, wanted, weight, decay)
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+    def decays(self, network: Network) -> Array:
+        """The decay of each cell of `network.weights`. Output biases have none."""
+        decays = np.full(network.mask.shape, self.decay)
+        decays[-network.n_outputs :, -1] = 0
+        return decays
+
+    def loss(self, network: Network) -> float:
+        """The training loss, summed over rows."""
+        return float(row_losses(network.output, network.scores(self.x), self.targets) @ self.weights)
+
+    def penalty(self, network: Network) -> float:
+        return 0.5 * float((self.decays(network) * network.weights**2).sum())
+
+    def objective(self, network: Network) -> float:
+        """What training minimises: the summed loss plus the decay."""
+        return self.loss(network) + self.penalty(network)

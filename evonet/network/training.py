@@ -1,0 +1,103 @@
+"""Training a `Network`: packing it for the compiled trainer, and reading the result back."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from evonet.errors import InputError
+from evonet.network import kernels
+from evonet.network.functions import Array
+from evonet.network.graph import Network
+from evonet.network.rows import Rows
+
+CODES = {
+    "tanh": kernels.TANH,
+    "logistic": kernels.LOGISTIC,
+    "relu": kernels.RELU,
+    "identity": kernels.IDENTITY,
+    "softmax": kernels.SOFTMAX,
+}
+TOLERANCE = 1e-5
+# Plain loops beat BLAS on a layer with up to this many neurons, or links, or this share of its links live.
+LOOP_NEURONS, LOOP_LINKS, LOOP_DENSITY = 8, 800, 0.5
+# Compiled code cannot be interrupted, so one call gets about a third of a second of work.
+WORK_PER_CALL = 3e9
+FEWEST_EPOCHS_PER_CALL = 15
+
+
+@dataclass(frozen=True)
+class Fits:
+    """One network trained once per resample."""
+
+    untrained: Network
+    cells: Array
+    packed: Array
+    gradients: Array
+    objectives: Array
+    scores: Array
+
+    def network(self, resample: int) -> Network:
+        return self.untrained.with_weights(self.unpacked(self.packed[resample]))
+
+    def unpacked(self, values: Array) -> Array:
+        matrix = np.zeros(self.untrained.mask.shape)
+        matrix.ravel()[self.cells] = values
+        return matrix
+
+
+def random_starts(network: Network, rng: np.random.Generator, count: int) -> Array:
+    """`count` matrices of starting weights, each neuron's scaled by how many it reads."""
+    reads = network.mask.sum(axis=1, keepdims=True)
+    gain = 2.0 if network.activation == "logistic" else 1.0
+    noise = rng.standard_normal((count, *network.mask.shape), np.float32)
+    return np.asarray(noise * (gain * network.mask / np.sqrt(np.maximum(reads, 1))).astype(np.float32))
+
+
+def fit_resamples(
+    network: Network, rows: Rows, row_weights: Array, starts: Array, epochs: int, *, score: bool = True
+) -> Fits:
+    """Train from `starts[r]` on the rows weighted by `row_weights[r]`, and score every row."""
+    if (network.n_inputs, network.n_outputs) != (len(rows.x), len(rows.targets)):
+        raise InputError(f"{network} does not fit {len(rows.x)} inputs and {len(rows.targets)} outputs.")
+    layers, cells = _layout(network)
+    count = len(row_weights)
+    live = network.mask.ravel()[cells].astype(np.float32)
+    decay = rows.decays(network).ravel()[cells].astype(np.float32)
+    packed = np.empty((count, len(cells)), np.float32)
+    packed[:] = starts.reshape(len(starts), -1)[:, cells] * live
+    scores = np.empty((count, network.n_outputs, len(rows) if score else 0), np.float32)
+    fits = Fits(network, cells, packed, np.empty_like(packed), np.empty(count), scores)
+
+    epochs_per_call = max(FEWEST_EPOCHS_PER_CALL, int(WORK_PER_CALL / (len(cells) * len(rows))))
+    together = max(1, epochs_per_call // max(epochs, 1))
+    functions = CODES[network.activation], CODES[network.output]
+    for first in range(0, count, together):
+        part = slice(first, first + together)
+        problem = rows.x, rows.targets, row_weights[part], layers, live, decay, *functions
+        results = packed[part], fits.gradients[part], fits.objectives[part], scores[part]
+        for done in range(0, max(epochs, 1), epochs_per_call):
+            kernels.fit(*problem, min(epochs_per_call, epochs - done), TOLERANCE, *results)
+    return fits
+
+
+def train(network: Network, rows: Rows, epochs: int, starts: Array | None = None) -> tuple[Network, float]:
+    """The network trained from its own weights, or from the best of `starts`, and its objective."""
+    starts = network.weights[None] if starts is None else starts
+    fits = fit_resamples(
+        network, rows, rows.weights[None].repeat(len(starts), 0), starts, epochs, score=False
+    )
+    best = int(np.where(np.isnan(fits.objectives), np.inf, fits.objectives).argmin())
+    return fits.network(best), float(fits.objectives[best])
+
+
+def _layout(network: Network) -> tuple[Array, Array]:
+    """The kernel's table of layers, and the cell of `network.weights` behind each packed weight."""
+    inputs, width, live = network.n_inputs, network.mask.shape[1], network.mask.ravel()
+    table, cells, offset = [], [], 0
+    for layer in network.layers:
+        row_starts = np.arange(layer.first - inputs, layer.last - inputs) * width
+        cells += [(row_starts[:, None] + np.arange(layer.low, layer.high)).ravel(), row_starts + width - 1]
+        large = layer.last - layer.first > LOOP_NEURONS and len(cells[-2]) > LOOP_LINKS
+        table.append((*layer, offset, large and live[cells[-2]].mean() > LOOP_DENSITY))
+        offset += len(cells[-2]) + len(cells[-1])
+    return np.array(table, np.int64), np.concatenate(cells)
