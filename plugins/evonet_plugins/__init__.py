@@ -1,0 +1,50 @@
+"""evonet's own operators, registered as any third party's would be."""
+
+from evonet.api import Register, hookimpl
+from evonet_plugins import crossovers, estimates, mutations, pruners, selections
+from evonet_plugins.mask import Mask
+
+
+@hookimpl
+def register_encodings(register: Register) -> None:
+    register("mask", Mask)
+
+
+@hookimpl
+def register_selections(register: Register) -> None:
+    register("roulette", selections.Roulette)
+    register("rank", selections.Rank)
+    register("tournament", selections.Tournament)
+
+
+@hookimpl
+def register_crossovers(register: Register) -> None:
+    register("one-point-fixed", crossovers.one_point_fixed)
+    register("one-point-floating", crossovers.one_point_floating)
+    register("two-point-fixed", crossovers.two_point_fixed)
+    register("two-point-floating", crossovers.two_point_floating)
+    register("uniform", crossovers.uniform)
+
+
+@hookimpl
+def register_mutations(register: Register) -> None:
+    register("flip", mutations.flip)
+    register("drop-one", mutations.drop_one)
+    register("resize", mutations.resize)
+
+
+@hookimpl
+def register_pruners(register: Register) -> None:
+    register("obs", pruners.optimal_brain_surgeon)
+    register("obd", pruners.optimal_brain_damage)
+    register("unit-obs", pruners.unit_surgeon)
+    register("magnitude", pruners.magnitude)
+
+
+@hookimpl
+def register_estimates(register: Register) -> None:
+    register("out-of-bag", estimates.OutOfBag)
+    register("632", estimates.Bootstrap632)
+    register("632plus", estimates.Bootstrap632Plus)
+    register("holdout", estimates.Holdout)
+    register("training", estimates.Training)

@@ -1,0 +1,1 @@
+"""Genetic algorithms on DEAP toolboxes. Knows no networks."""

@@ -1,0 +1,60 @@
+"""Individuals that need none of DEAP's global `creator` classes, so searches can nest and travel."""
+
+import math
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from deap import base
+
+
+class Verdict(NamedTuple):
+    """What judging one genome found. `values[0]` is the score; NaN means that it failed."""
+
+    values: tuple[float, ...]
+    evaluations: int = 1
+    final: bool = True  # false if racing stopped it early, so that the score is only a guess
+    nonviable: int = 0
+    generations: int = 0  # of a search inside this one
+    detail: Any = None
+
+
+class Request(NamedTuple):
+    """A genome to judge, with the score to race against and the limits that an inner search must keep."""
+
+    individual: "Individual"
+    bar: Verdict | None = None
+    allowance: float = math.inf
+    deadline: float = math.inf
+
+
+class Fitness(base.Fitness):  # type: ignore[misc]
+    """A DEAP fitness that carries its own weights, and in which NaN ranks last."""
+
+    def __init__(self, weights: tuple[float, ...]) -> None:
+        self.weights = weights
+
+    def _set(self, values: Iterable[float]) -> None:
+        pairs = zip(values, self.weights, strict=True)
+        self.wvalues = tuple([value * weight if value == value else -math.inf for value, weight in pairs])
+
+    values = property(base.Fitness.getValues, _set, base.Fitness.delValues)
+
+    def __deepcopy__(self, memo: object = None) -> "Fitness":
+        copy = Fitness(self.weights)
+        copy.wvalues = self.wvalues
+        return copy
+
+
+class Individual(list[Any]):
+    """A list of immutable genes. A child keeps its parent's `verdict` until it has its own."""
+
+    def __init__(self, genes: Iterable[Any], fitness: Fitness, verdict: Verdict | None = None) -> None:
+        super().__init__(genes)
+        self.fitness, self.verdict = fitness, verdict
+
+    def __deepcopy__(self, memo: object = None) -> "Individual":
+        return Individual(self, self.fitness.__deepcopy__(), self.verdict)
+
+    @property
+    def failed(self) -> bool:
+        return bool(self.fitness.wvalues[0] == -math.inf)

@@ -1,0 +1,68 @@
+"""Assembling the genetic half of a DEAP toolbox from an encoding and three plugins."""
+
+import reprlib
+from collections.abc import Hashable, Mapping
+from typing import Any
+
+import numpy as np
+from deap import base
+
+from evonet.evolution.individual import Fitness, Individual
+from evonet.evolution.operators import BoundSelection, BoundVariation, is_genome
+from evonet.registry.plugin import Plugin
+
+
+class Nursery:
+    """Makes and mends the individuals of one encoding. `plugin` takes the blame for its faults."""
+
+    def __init__(
+        self, plugin: Plugin, encoding: Any, weights: tuple[float, ...], rng: np.random.Generator
+    ) -> None:
+        self.plugin, self.encoding, self.weights, self.rng = plugin, encoding, weights, rng
+
+    def individual(self, genome: Any = None) -> Individual:
+        """An individual with the given genome, or a random one."""
+        with self.plugin:
+            genes = self.encoding.random(self.rng) if genome is None else genome
+            genes = genes.tolist() if isinstance(genes, np.ndarray) else genes
+        if not isinstance(genes, list | tuple) or not is_genome(list(genes), self.encoding, len(genes)):
+            raise self.plugin.broke(
+                f"made {reprlib.repr(genes)}, which is not a list of {self.encoding.genome}"
+            )
+        return self.repair(Individual(genes, Fitness(self.weights)))
+
+    def population(self, n: int) -> list[Individual]:
+        with self.plugin:
+            ancestors = self.encoding.ancestors()[:n] if hasattr(self.encoding, "ancestors") else []
+        return [self.individual(genome) for genome in [*ancestors, *[None] * (n - len(ancestors))]]
+
+    def repair(self, individual: Individual, rng: np.random.Generator | None = None) -> Individual:
+        if hasattr(self.encoding, "repair"):
+            with self.plugin:
+                self.encoding.repair(individual, rng or self.rng)
+        return individual
+
+    def key(self, individual: Individual) -> Hashable:
+        if not hasattr(self.encoding, "key"):
+            return tuple(individual)
+        with self.plugin:
+            key: Hashable = self.encoding.key(individual)
+            hash(key)
+        return key
+
+
+def assemble(nursery: Nursery, operators: Mapping[str, Plugin]) -> base.Toolbox:
+    """A toolbox with everything but `evaluate`. All its randomness comes from the nursery's generator."""
+    encoding, rng = nursery.encoding, nursery.rng
+    toolbox = base.Toolbox()
+    toolbox.encoding = encoding
+    toolbox.rng = rng
+    toolbox.register("clone", Individual.__deepcopy__)
+    toolbox.register("individual", nursery.individual)
+    toolbox.register("population", nursery.population)
+    toolbox.register("repair", nursery.repair)
+    toolbox.register("key", nursery.key)
+    toolbox.register("select", BoundSelection(operators["selection"], encoding, rng))
+    toolbox.register("mate", BoundVariation(operators["crossover"], encoding, rng))
+    toolbox.register("mutate", BoundVariation(operators["mutation"], encoding, rng))
+    return toolbox

@@ -1,0 +1,1 @@
+"""Finding plugins: the hooks, the installed packages, and operators named in text."""

@@ -1,0 +1,120 @@
+"""The installed plugins, and how a user's name for an operator finds one."""
+
+import hashlib
+import logging
+import sys
+from collections.abc import Callable, Iterable
+from functools import cache, partial
+from importlib import metadata
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import cloudpickle
+import pluggy
+
+from evonet.errors import InputError, PluginError, unknown
+from evonet.options import Operator, parse_spec
+from evonet.registry import hooks
+from evonet.registry.plugin import Plugin, described
+
+log = logging.getLogger(__name__)
+
+
+class Registry:
+    def __init__(self, entry_points: Iterable[metadata.EntryPoint]) -> None:
+        self.plugins: list[Plugin] = []
+        self.failures: dict[str, str] = {}
+        self._manager = pluggy.PluginManager("evonet")
+        self._manager.add_hookspecs(hooks)
+        # One by one, because pluggy's own loader stops at the first broken package.
+        for entry_point in entry_points:
+            try:
+                self.plugins += self._load(entry_point)
+            except Exception as error:
+                package = entry_point.dist.name if entry_point.dist else entry_point.module
+                label = f"{entry_point.name} ({package})"
+                self.failures[label] = described(error)
+                log.warning("The plugin %s failed to load: %s", label, self.failures[label])
+
+    def _load(self, entry_point: metadata.EntryPoint) -> list[Plugin]:
+        found: list[Plugin] = []
+        source = (entry_point.dist.name, entry_point.dist.version) if entry_point.dist else (None, None)
+
+        def register(kind: str, name: str, operator: Callable[..., Any], /, **options: Any) -> None:
+            if not isinstance(name, str) or not callable(operator):
+                raise TypeError(f"register takes a name and a function or class; got {name!r}, {operator!r}")
+            found.append(Plugin(kind, name, operator, options, *source))
+
+        module = entry_point.load()
+        try:
+            self._manager.register(module)
+            self._manager.check_pending()
+            for kind in hooks.KINDS:
+                getattr(self._manager.hook, f"register_{kind}s")(register=partial(register, kind))
+        finally:
+            self._manager.unregister(module)
+        return found
+
+    def of_kind(self, kind: str) -> list[Plugin]:
+        return [plugin for plugin in self.plugins if plugin.kind == kind]
+
+    def find(self, kind: str, name: str) -> Plugin:
+        matches = [plugin for plugin in self.of_kind(kind) if plugin.name == name]
+        if len(matches) > 1:
+            packages = " and ".join(str(plugin.package) for plugin in matches)
+            raise PluginError(f"The {kind} {name!r} is offered by both {packages}. Uninstall one of them.")
+        if not matches:
+            failed = "".join(
+                f" The plugin {label} failed to load: {why}." for label, why in self.failures.items()
+            )
+            raise InputError(f"{unknown(kind, name, (plugin.name for plugin in self.of_kind(kind)))}{failed}")
+        return matches[0]
+
+
+@cache
+def installed() -> Registry:
+    return Registry(metadata.entry_points(group="evonet"))
+
+
+def resolve(kind: str, operator: Operator | Plugin) -> Plugin:
+    """The plugin for `rank`, `tournament:size=3`, `file.py:name`, or a function or class itself."""
+    if isinstance(operator, Plugin):
+        return operator
+    if callable(operator):
+        return Plugin(kind, name_of(operator), operator).configured({})
+    name, options = parse_spec(operator)
+    plugin = Plugin(kind, name, from_file(name)) if ".py:" in name else installed().find(kind, name)
+    return plugin.configured(options)
+
+
+def name_of(function: Callable[..., Any]) -> str:
+    if isinstance(function, partial):
+        options = ",".join(f"{name}={value}" for name, value in function.keywords.items())
+        return f"{name_of(function.func)}:{options}"
+    return str(getattr(function, "__name__", type(function).__name__))
+
+
+def from_file(reference: str) -> Callable[..., Any]:
+    """The function or class that `file.py:name` names. It is pickled whole, so workers need no file."""
+    filename, _, name = reference.rpartition(":")
+    try:
+        source = Path(filename).read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read {filename}: {error.strerror}.") from None
+    module_name = f"evonet_file_{hashlib.sha256(source).hexdigest()[:16]}"
+    if module_name not in sys.modules:
+        module = sys.modules[module_name] = ModuleType(module_name)
+        module.__file__ = filename
+        try:
+            exec(compile(source, filename, "exec"), vars(module))
+        except Exception as error:
+            del sys.modules[module_name]
+            raise PluginError(f"{filename} failed to load: {described(error)}") from error
+        cloudpickle.register_pickle_by_value(module)
+    members: dict[str, Callable[..., Any]] = {
+        key: value for key, value in vars(sys.modules[module_name]).items() if callable(value)
+    }
+    if name not in members:
+        raise unknown(f"function or class in {filename}:", name, members)
+    return members[name]

@@ -1,0 +1,104 @@
+"""One registered operator with its options, and the blame for what it raises."""
+
+import inspect
+import traceback
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import lru_cache, partial
+from types import TracebackType
+from typing import Any
+
+from evonet.errors import InputError, PluginError, unknown
+from evonet.options import validated
+
+# How many arguments evonet passes by position: to a function, or to an encoding's constructor.
+POSITIONAL = {"encoding": 2, "selection": 2, "crossover": 2, "mutation": 1, "pruner": 3}
+SUPPLIED = ("rng", "encoding")
+
+
+@lru_cache(maxsize=256)
+def _parameters(function: Callable[..., Any]) -> Mapping[str, inspect.Parameter]:
+    return inspect.signature(function).parameters
+
+
+def wanted(function: Callable[..., Any], supplied: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of `supplied` that `function` has a parameter for."""
+    if isinstance(function, partial):
+        function = function.func
+    plain = inspect.isroutine(function) or inspect.isclass(function)
+    called: Any = function if plain else type(function).__call__
+    names = _parameters(called)
+    return {name: value for name, value in supplied.items() if name in names}
+
+
+@dataclass(frozen=True)
+class Plugin:
+    kind: str
+    name: str
+    operator: Callable[..., Any]
+    options: Mapping[str, Any] = field(default_factory=dict)
+    package: str | None = None
+    version: str | None = None
+
+    @property
+    def parameters(self) -> dict[str, inspect.Parameter]:
+        """The options that a user can set."""
+        by_position = self.kind == "encoding" or not inspect.isclass(self.operator)
+        every = list(inspect.signature(self.operator).parameters.values())
+        return {
+            item.name: item
+            for item in every[POSITIONAL.get(self.kind, 0) if by_position else 0 :]
+            if item.name not in SUPPLIED and item.kind not in (item.VAR_KEYWORD, item.VAR_POSITIONAL)
+        }
+
+    @property
+    def spec(self) -> str:
+        """The operator as a user would name it."""
+        options = ",".join(f"{name}={value}" for name, value in self.options.items())
+        return f"{self.name}:{options}" if options else self.name
+
+    @property
+    def record(self) -> dict[str, Any]:
+        """What a result keeps about it."""
+        return {"name": self.spec, "package": self.package, "version": self.version}
+
+    def configured(self, options: Mapping[str, Any]) -> "Plugin":
+        """With `options` checked against its parameters and laid over its registered ones."""
+        parameters, checked = self.parameters, dict(self.options)
+        for name, value in options.items():
+            if name not in parameters:
+                raise unknown(f"option of the {self}:", name, parameters)
+            annotation = parameters[name].annotation
+            typed = annotation is not inspect.Parameter.empty and not isinstance(annotation, str)
+            checked[name] = validated(f"{name} of the {self}", annotation, value) if typed else value
+        for name, parameter in parameters.items():
+            if parameter.default is parameter.empty and name not in checked:
+                raise InputError(f"The {self} needs its option {name}, as in {self.name}:{name}=VALUE.")
+        return replace(self, options=checked)
+
+    def build(self, *shape: int, **supplied: Any) -> Any:
+        """A fresh instance of a class; a function or other callable comes back as it is."""
+        if not inspect.isclass(self.operator):
+            return self.operator
+        with self:
+            return self.operator(*shape, **self.options, **wanted(self.operator, supplied))
+
+    def broke(self, what: str) -> PluginError:
+        return PluginError(f"The {self} {what}.")
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.name!r}"
+
+    def __enter__(self) -> None:
+        """`with plugin:` turns whatever its code raises into an error that names it."""
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> None:
+        if isinstance(error, Exception) and not isinstance(error, InputError | MemoryError):
+            raise self.broke(f"raised {described(error)}") from error
+
+
+def described(error: BaseException) -> str:
+    """An exception and where it came from, on one line."""
+    frames = traceback.extract_tb(error.__traceback__)
+    place = f" ({frames[-1].filename}, line {frames[-1].lineno})" if frames else ""
+    return f"{type(error).__name__}: {error}{place}"

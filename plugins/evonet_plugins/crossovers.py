@@ -1,0 +1,53 @@
+"""Crossovers for genomes of fixed length. A cut at k falls after the k-th gene."""
+
+from evonet.api import FIXED_LENGTH, Chance, Count, Generator, Genome, for_genomes
+
+Pair = tuple[Genome, Genome]
+
+
+def swap(first: Genome, second: Genome, start: int, end: int) -> Pair:
+    first[start:end], second[start:end] = second[start:end], first[start:end]
+    return first, second
+
+
+def random_cut(places: int, rng: Generator) -> int:
+    """One of 1 to `places`; 1 if there is no place, which then swaps nothing."""
+    return 1 + int(rng.random() * max(places, 0))
+
+
+@for_genomes(*FIXED_LENGTH)
+def one_point_fixed(first: Genome, second: Genome, *, rng: Generator, cut: Count | None = None) -> Pair:
+    """Swap the tails, always at the same cut: the middle, unless given."""
+    length = len(first)
+    return swap(first, second, max(1, min(cut or length // 2, length - 1)), length)
+
+
+@for_genomes(*FIXED_LENGTH)
+def one_point_floating(first: Genome, second: Genome, *, rng: Generator) -> Pair:
+    """Swap the tails at a cut drawn for each mating."""
+    return swap(first, second, random_cut(len(first) - 1, rng), len(first))
+
+
+@for_genomes(*FIXED_LENGTH)
+def two_point_fixed(
+    first: Genome, second: Genome, *, rng: Generator, start: Count | None = None, end: Count | None = None
+) -> Pair:
+    """Swap the middles, always between the same cuts: the thirds, unless given."""
+    length = len(first)
+    low, high = sorted((start or max(1, length // 3), end or length - length // 3))
+    return swap(first, second, low, high)
+
+
+@for_genomes(*FIXED_LENGTH)
+def two_point_floating(first: Genome, second: Genome, *, rng: Generator) -> Pair:
+    """Swap the middles between two different cuts drawn for each mating."""
+    one, other = random_cut(len(first) - 1, rng), random_cut(len(first) - 2, rng)
+    return swap(first, second, one, other + 1) if other >= one else swap(first, second, other, one)
+
+
+@for_genomes(*FIXED_LENGTH)
+def uniform(first: Genome, second: Genome, *, rng: Generator, rate: Chance = 0.5) -> Pair:
+    """Swap each gene with chance `rate`."""
+    for gene in (rng.random(len(first)) < rate).nonzero()[0].tolist():
+        first[gene], second[gene] = second[gene], first[gene]
+    return first, second

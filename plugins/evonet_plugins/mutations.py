@@ -1,0 +1,41 @@
+"""Mutations. `rate` is the chance for each gene, by default one over the genome's length."""
+
+import numpy as np
+
+from evonet.api import Amount, Chance, Generator, Genome, for_genomes
+
+
+def struck(genome: Genome, rate: float | None, rng: Generator) -> list[int]:
+    chance = 1 / len(genome) if rate is None else rate
+    return list((rng.random(len(genome)) < chance).nonzero()[0].tolist())
+
+
+def places_of(bit: int, genome: Genome, count: int, rng: Generator) -> list[int]:
+    """Up to `count` random places that hold `bit`."""
+    return list(rng.permutation(np.flatnonzero(np.equal(genome, bit)))[:count].tolist())
+
+
+@for_genomes("bits")
+def flip(genome: Genome, *, rng: Generator, rate: Chance | None = None) -> tuple[Genome]:
+    """Flip each bit with chance `rate`."""
+    for gene in struck(genome, rate, rng):
+        genome[gene] = 1 - genome[gene]
+    return (genome,)
+
+
+@for_genomes("bits")
+def drop_one(genome: Genome, *, rng: Generator) -> tuple[Genome]:
+    """Turn one of the ones into a zero, as the paper does."""
+    for gene in places_of(1, genome, 1, rng):
+        genome[gene] = 0
+    return (genome,)
+
+
+@for_genomes("bits")
+def resize(genome: Genome, *, rng: Generator, spread: Amount = 0.4) -> tuple[Genome]:
+    """Change the number of ones by a random factor, and by at least one."""
+    growth = sum(genome) * float(np.expm1(spread * rng.standard_normal()))
+    bit = int(growth >= 0)
+    for gene in places_of(1 - bit, genome, max(1, round(abs(growth))), rng):
+        genome[gene] = bit
+    return (genome,)
