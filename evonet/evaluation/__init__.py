@@ -1,0 +1,1 @@
+"""Judging candidates: metrics, resamples, racing, and the worker pool."""

@@ -1,0 +1,1 @@
+"""A table as numbers, its preprocessing, and the saved model."""

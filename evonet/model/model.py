@@ -1,0 +1,130 @@
+"""`Model`: a network with its preprocessing, which predicts from the user's raw columns."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+from evonet.errors import InputError
+from evonet.files import StrPath
+from evonet.model.columns import Column, check_finite, matched_columns
+from evonet.model.preprocessing import CategoryInput, Input, Target, encode
+from evonet.network.functions import FUNCTIONS, Array
+from evonet.network.graph import Network, row_blocks
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    """`inputs` feed the network in order. `trained_on` names every column that the search was given,
+    `file_columns` every column of its file, and `about` records how the model was made."""
+
+    inputs: tuple[Input, ...]
+    network: Network
+    target: Target
+    trained_on: tuple[str, ...]
+    threshold: float = 0.5
+    file_columns: tuple[str, ...] = ()
+    about: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def columns(self) -> list[str]:
+        """The columns that prediction needs."""
+        return list(dict.fromkeys(item.column for item in self.inputs))
+
+    @property
+    def numeric(self) -> list[str]:
+        return [item.column for item in self.inputs if not isinstance(item, CategoryInput)]
+
+    @property
+    def categorical(self) -> list[str]:
+        return list(dict.fromkeys(item.column for item in self.inputs if isinstance(item, CategoryInput)))
+
+    @property
+    def task(self) -> str:
+        return "regression" if self.target.classes is None else "classification"
+
+    @property
+    def labels(self) -> Array:
+        classes = self.target.classes or ()
+        return np.array(classes, object if len({type(label) for label in classes}) > 1 else None)
+
+    @property
+    def size(self) -> dict[str, int]:
+        return {
+            "inputs": len(self.columns),
+            "hidden": self.network.n_hidden,
+            "weights": self.network.n_weights,
+        }
+
+    def trimmed(self) -> "Model":
+        """Without the inputs that the network doesn't read."""
+        used = self.network.used_inputs
+        inputs = tuple(item for item, kept in zip(self.inputs, used, strict=True) if kept)
+        return replace(self, inputs=inputs, network=self.network.with_inputs(used))
+
+    def match(self, X: Any) -> dict[str, Column]:
+        """The needed columns of an array or a data frame."""
+        return matched_columns(X, self.columns, self.categorical, self.trained_on)
+
+    def outputs(self, columns: Mapping[str, Column], rows: Array | None = None) -> Array:
+        """Probabilities, or numbers in the user's units, as outputs x rows."""
+        count = len(next(iter(columns.values())).values if rows is None else rows)
+        network, outputs = self.network, np.empty((self.network.n_outputs, count))
+        for block in row_blocks(count, min(network.mask.shape[1], 32)):
+            if rows is None:
+                for name in self.columns:
+                    check_finite(name, columns[name].values[block], block.start)
+            x = np.empty((len(self.inputs), outputs[:, block].shape[1]))
+            encode(self.inputs, columns, block if rows is None else rows[block], x)
+            outputs[:, block] = FUNCTIONS[network.output](network.scores(x))
+        return outputs if self.target.classes else self.target.center + self.target.scale * outputs
+
+    def check_threshold(self, threshold: float | None) -> None:
+        if threshold is not None and (len(self.target.classes or ()) != 2 or not 0 < threshold < 1):
+            raise InputError("A threshold should lie between 0 and 1, and needs a model of two classes.")
+
+    def decisions(self, outputs: Array, threshold: float | None = None) -> Array:
+        """The labels or numbers that `outputs` stand for."""
+        self.check_threshold(threshold)
+        if self.target.classes is None:
+            return np.asarray(outputs[0])
+        return np.asarray(self.labels[positions(outputs, threshold or self.threshold)])
+
+    def predict(self, X: Any, threshold: float | None = None) -> Array:
+        return self.decisions(self.outputs(self.match(X)), threshold)
+
+    def predict_proba(self, X: Any) -> Array:
+        """Rows x classes, in the order of `target.classes`."""
+        if self.target.classes is None:
+            raise InputError("This model predicts numbers, so it has no class probabilities.")
+        return probabilities(self.outputs(self.match(X))).T
+
+    def save(self, path: StrPath) -> None:
+        import_module("evonet.model.storage").save(self, path)
+
+    def __repr__(self) -> str:
+        return f"Model({self.target.name!r} from {len(self.columns)} columns, {self.network!r})"
+
+    def _repr_svg_(self) -> str:
+        return str(import_module("evonet.output.drawing").draw(self))
+
+
+def probabilities(outputs: Array) -> Array:
+    """One line per class, also when two classes share one output."""
+    return np.concatenate([1 - outputs, outputs], axis=-2) if outputs.shape[-2] == 1 else outputs
+
+
+def positions(outputs: Array, threshold: float) -> Array:
+    """Each row's predicted class, as a position."""
+    single = outputs.shape[-2] == 1
+    return np.asarray((outputs[..., 0, :] > threshold).astype(np.intp) if single else outputs.argmax(axis=-2))
+
+
+def input_groups(inputs: Sequence[Input]) -> dict[str, list[int]]:
+    """For each column, the network inputs that it feeds."""
+    groups: dict[str, list[int]] = {}
+    for place, item in enumerate(inputs):
+        groups.setdefault(item.column, []).append(place)
+    return groups

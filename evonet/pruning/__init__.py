@@ -1,0 +1,1 @@
+"""The pruning loop that every pruner runs in."""

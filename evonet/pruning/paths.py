@@ -1,0 +1,37 @@
+"""Whole paths of size against error, and the choice of a step along one."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from evonet.api import Network, Rows
+from evonet.pruning.cuts import Ranker
+from evonet.pruning.loop import Step, Surgery
+from evonet.registry.loading import resolve
+from evonet.seeds import stream
+
+# Above this size a cheap pruner does the cutting: most weights are then idle, and a Hessian is dear.
+CHEAP_ABOVE, CHEAP_PRUNER, CHEAP_SHARE = 300, "obd", 0.3
+
+
+def shrinking(network: Network, surgery: Surgery, floor: int = 1) -> Iterator[Step]:
+    """The surgery's path, with a cheap pruner first if the network is large."""
+    if network.n_weights > CHEAP_ABOVE:
+        cheap = replace(surgery, ranker=Ranker(resolve("pruner", CHEAP_PRUNER), stream()), share=CHEAP_SHARE)
+        for step in cheap.path(network, max(floor, CHEAP_ABOVE)):
+            network = step.network
+            if network.n_weights > max(floor, CHEAP_ABOVE):
+                yield step
+    yield from surgery.path(network, floor)
+
+
+def best_step(path: Sequence[Step], rows: Rows, penalty: float) -> Step:
+    """The step of least negative log-likelihood plus `penalty` per weight. At 1 it is Akaike's choice."""
+
+    def criterion(step: Step) -> float:
+        misfit = step.objective
+        if step.network.output == "identity":
+            misfit = len(rows) / 2 * math.log(max(misfit, 1e-12))
+        return misfit + penalty * step.network.n_weights
+
+    return min(path, key=criterion)
