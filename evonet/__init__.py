@@ -1,0 +1,64 @@
+"""A plugin-based evolutionary toolkit on DEAP that finds small neural networks."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from evonet.api import Cut as Cut
+    from evonet.api import for_genomes as for_genomes
+    from evonet.api import hookimpl as hookimpl
+    from evonet.errors import InputError as InputError
+    from evonet.errors import PluginError as PluginError
+    from evonet.estimators.estimators import TopologyClassifier as TopologyClassifier
+    from evonet.estimators.estimators import TopologyRegressor as TopologyRegressor
+    from evonet.estimators.estimators import TwoStageClassifier as TwoStageClassifier
+    from evonet.estimators.estimators import TwoStageRegressor as TwoStageRegressor
+    from evonet.evaluation.scoring import score as score
+    from evonet.model.model import Model as Model
+    from evonet.model.storage import load as load
+    from evonet.network.graph import Network as Network
+    from evonet.search.optimizing import optimize as optimize
+    from evonet.search.problem import Problem as Problem
+    from evonet.search.pruning_run import prune as prune
+    from evonet.search.runs import evolve as evolve
+    from evonet.search.runs import reduce as reduce
+    from evonet.search.session import Interrupted as Interrupted
+    from evonet.search.toolbox import build_toolbox as build_toolbox
+    from evonet.tables.reading import read_table as read_table
+
+# Each name is imported on first use, so that `evonet --help` and workers load only what they need.
+_HOMES = {
+    "Cut": "api",
+    "for_genomes": "api",
+    "hookimpl": "api",
+    "InputError": "errors",
+    "PluginError": "errors",
+    "TopologyClassifier": "estimators.estimators",
+    "TopologyRegressor": "estimators.estimators",
+    "TwoStageClassifier": "estimators.estimators",
+    "TwoStageRegressor": "estimators.estimators",
+    "score": "evaluation.scoring",
+    "Model": "model.model",
+    "load": "model.storage",
+    "Network": "network.graph",
+    "optimize": "search.optimizing",
+    "Problem": "search.problem",
+    "prune": "search.pruning_run",
+    "evolve": "search.runs",
+    "reduce": "search.runs",
+    "Interrupted": "search.session",
+    "build_toolbox": "search.toolbox",
+    "read_table": "tables.reading",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version("evonet-toolkit")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'evonet' has no attribute {name!r}")
+    return getattr(import_module(f"evonet.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(_HOMES)

@@ -105,7 +105,9 @@ class RunOptions(MachineOptions):
 class GeneticOptions(Options):
     """One genetic algorithm. What is left at None comes from the preset and the encoding."""
 
-    selection: Operator | None = option(None, "How parents are picked: rank, tournament:size=3, file.py:name.")
+    selection: Operator | None = option(
+        None, "How parents are picked: rank, tournament:size=3, file.py:name."
+    )
     crossover: Operator | None = option(None, "How two parents are crossed.")
     mutation: Operator | None = option(None, "How a child is mutated.")
     loop: Literal["steady-state", "generational", "random"] | None = option(
@@ -172,7 +174,9 @@ class TwoStageOptions(TopologyOptions):
 
 @dataclass(kw_only=True, repr=False, eq=False)
 class PruneOptions(DeliveryOptions):
-    hidden: Natural | list[Count] | None = option(None, "Train a network with these hidden layers: 8 or 16,8.")
+    hidden: Natural | list[Count] | None = option(
+        None, "Train a network with these hidden layers: 8 or 16,8."
+    )
     weights: Count | None = option(None, "Prune down to this many weights.")
     max_error: Amount | None = option(
         None, "Prune while the error stays within this: on the validation rows if given, else on DATA."

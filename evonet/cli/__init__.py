@@ -1,0 +1,67 @@
+"""The `evonet` command. Each subcommand is a thin module here that offers a click `command`."""
+
+import io
+import logging
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from evonet.errors import InputError
+from evonet.tables.text import terminal_text
+
+COMMANDS = ("reduce", "evolve", "prune", "optimize", "predict", "score", "inspect")
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"evonet.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="evonet-toolkit", prog_name="evonet")
+def evonet() -> None:
+    """Find the smallest neural network that is as accurate as a big one.
+
+    Try: evonet reduce breast-cancer
+    """
+
+
+class _ToStandardError(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        _complain(self.format(record))
+
+
+def _complain(message: str) -> None:
+    print(terminal_text(message), file=sys.stderr)
+
+
+def main(arguments: list[str] | None = None) -> int:
+    """Returns the exit status: 0 done, 2 bad input or usage, 1 anything else, 130 interrupted."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    log, handler = logging.getLogger("evonet"), _ToStandardError()
+    log.addHandler(handler)
+    try:
+        return evonet.main(arguments, "evonet", standalone_mode=False) or 0
+    except click.ClickException as error:
+        error.show()
+        return error.exit_code
+    except InputError as error:
+        _complain(f"Error: {error}")
+        return 2
+    except (KeyboardInterrupt, click.Abort):
+        _complain("Interrupted.")
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit complains too
+        return 1
+    except (OSError, MemoryError, RuntimeError) as error:
+        _complain(f"Error: {error or 'Out of memory.'}")
+        return 1
+    finally:
+        log.removeHandler(handler)

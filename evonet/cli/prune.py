@@ -1,0 +1,53 @@
+"""evonet prune: prune a saved network, or train one and prune it."""
+
+from functools import partial
+from typing import Any
+
+import click
+
+from evonet.cli import flags
+from evonet.cli.matching import DIALECT, read_labelled
+from evonet.cli.running import read_training, run_network_search
+from evonet.cli.table_options import table_options
+from evonet.options import PruneOptions
+
+
+@click.command("prune")
+@click.argument("data")
+@click.option("--model", "model_path", metavar="FILE", help="A saved model to prune.")
+@click.option("--validation", metavar="FILE", help="Labelled rows that the model has not seen.")
+@table_options
+@flags.running
+@flags.option_flags(PruneOptions)
+def command(
+    data: str,
+    model_path: str | None,
+    validation: str | None,
+    reading: dict[str, Any],
+    options: dict[str, Any],
+    **running: Any,
+) -> int:
+    """Prune a saved network (--model), or train one (--hidden) and prune it.
+
+    With no --weights or --max-error, pruning stops where the error on held-out rows starts to rise.
+    """
+    from evonet.model.storage import load
+
+    model = load(model_path) if model_path else None
+    if model:
+        own = {"target": reading["target"] or model.target.name, "task": model.task}
+        reading |= own | {"categorical": (*reading["categorical"], *model.categorical)}
+    table = read_training(data, reading, options)
+    unseen = None
+    if validation and table.target is not None:
+        numeric, categorical = (
+            (model.numeric, model.categorical) if model else (table.numeric, table.categorical)
+        )
+        dialect = {name: reading[name] for name in DIALECT}
+        target = str(table.target.name)
+        unseen = read_labelled(
+            validation, numeric, categorical, target, str(table.task), table.all_names, dialect
+        )
+    from evonet.search.pruning_run import prune
+
+    return run_network_search(partial(prune, table, model=model, validation=unseen, **options), **running)

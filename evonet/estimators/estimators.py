@@ -1,0 +1,126 @@
+"""The searches as scikit-learn estimators. Each is also a feature selector."""
+
+from dataclasses import fields
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+
+from evonet.api import Array
+from evonet.files import StrPath
+from evonet.model.columns import named_columns
+from evonet.options import TopologyOptions, TwoStageOptions
+from evonet.search.result import Result
+from evonet.search.runs import evolve, reduce
+from evonet.search.session import Interrupted
+
+
+class _Search(SelectorMixin, BaseEstimator):  # type: ignore[misc]
+    _task: str
+    _search: Any
+    categorical: Any
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        """Search, prune and estimate the held-out error. After Ctrl-C the best so far is kept."""
+        X = self._checked(X, reset=True)
+        if y is not None and getattr(y, "ndim", None) != 1:
+            y = column_or_1d(y, warn=True)
+        if y is not None and self._task == "classification" and np.asarray(y).dtype.kind in "fc":
+            check_classification_targets(y)
+        options = {item.name: getattr(self, item.name) for item in fields(self)}
+        try:
+            self._keep(
+                self._search(X, y, task=self._task, groups=groups, sample_weight=sample_weight, **options)
+            )
+        except Interrupted as interrupted:
+            self._keep(interrupted.result)
+            raise
+        return self
+
+    def _checked(self, X: Any, reset: bool) -> Any:
+        if hasattr(X, "columns"):
+            # Only training notes the names: new rows need just the kept columns, in any order.
+            return validate_data(self, X, skip_check_array=True) if reset else X
+        dtype = None if self.categorical or getattr(X, "dtype", np.dtype(float)).kind in "US" else "numeric"
+        return validate_data(self, X, reset=reset, dtype=dtype, ensure_all_finite="allow-nan")
+
+    def _keep(self, result: Result) -> None:
+        figures = result.summary()
+        self.result_, self.model_, self.network_ = result, result.model, result.network
+        self.history_, self.front_, self.n_evaluations_ = result.history, result.front, figures["evaluations"]
+        self.heldout_error_, self.heldout_interval_ = figures["heldout_error"], figures["heldout_interval"]
+        self.full_heldout_error_, self.search_error_ = figures["full_heldout_error"], result.search_error
+        self.stop_reason_ = result.stop_reason
+        if result.model.target.classes is not None:
+            self.classes_ = result.model.labels
+
+    def predict(self, X: Any) -> Array:
+        check_is_fitted(self)
+        return self.model_.predict(self._checked(X, reset=False))
+
+    def transform(self, X: Any) -> Any:
+        """The kept columns, as they were given."""
+        check_is_fitted(self)
+        X = self._checked(X, reset=False)
+        if not hasattr(X, "columns"):
+            return X[:, self.get_support()]
+        kept = self.model_.columns if named_columns(X)[1] and hasattr(self, "feature_names_in_") else None
+        return np.asarray(X[kept]) if kept else np.asarray(X)[:, self.get_support()]
+
+    def save(self, path: StrPath) -> None:
+        check_is_fitted(self)
+        self.model_.save(path)
+
+    def _get_support_mask(self) -> Array:
+        check_is_fitted(self)
+        kept = set(self.model_.columns)
+        return np.array([name in kept for name in self.model_.trained_on])
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.target_tags.required = True
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
+
+
+class _Classifier(ClassifierMixin, _Search):  # type: ignore[misc]
+    _task = "classification"
+
+    def predict_proba(self, X: Any) -> Array:
+        check_is_fitted(self)
+        return self.model_.predict_proba(self._checked(X, reset=False))
+
+
+class _Regressor(RegressorMixin, _Search):  # type: ignore[misc]
+    _task = "regression"
+
+
+class TwoStageClassifier(_Classifier, TwoStageOptions):
+    """Finds the inputs, the hidden neurons and the weights that a classifier needs.
+
+    After `fit`: `heldout_error_`, `heldout_interval_`, `full_heldout_error_`, `search_error_`, `network_`,
+    `model_`, `front_`, `history_`, `n_evaluations_`, `stop_reason_`, and everything else in `result_`.
+    """
+
+    _search = staticmethod(reduce)
+
+
+class TwoStageRegressor(_Regressor, TwoStageOptions):
+    """`TwoStageClassifier` for a numeric target."""
+
+    _search = staticmethod(reduce)
+
+
+class TopologyClassifier(_Classifier, TopologyOptions):
+    """Evolves a classifier's topology on all inputs. Its attributes are those of `TwoStageClassifier`."""
+
+    _search = staticmethod(evolve)
+
+
+class TopologyRegressor(_Regressor, TopologyOptions):
+    """`TopologyClassifier` for a numeric target."""
+
+    _search = staticmethod(evolve)

@@ -1,0 +1,1 @@
+"""Pages, plots, drawings and exports."""

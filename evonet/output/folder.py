@@ -1,0 +1,13 @@
+"""A run's files."""
+
+from pathlib import Path
+
+from evonet.files import write_atomically
+from evonet.output.history import history_csv
+from evonet.search.result import Result
+
+
+def save_result(result: Result, folder: Path, in_a_hurry: bool = False) -> None:
+    """Write `model.json`, `history.csv` and, unless in a hurry, `report.html`."""
+    result.save(folder / "model.json")
+    write_atomically(folder / "history.csv", history_csv(result.history or result.path))

@@ -1,0 +1,1 @@
+"""Problems, toolboxes, and the searches that are composed from them."""

@@ -1,0 +1,160 @@
+"""From finished procedures to a result: choose the level, estimate its error, and gather the figures."""
+
+import time
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from deap import tools
+
+from evonet.api import Array
+from evonet.errors import InputError
+from evonet.evaluation.worker import this_platform
+from evonet.model.dataset import Dataset
+from evonet.search.choosing import Evidence, Part
+from evonet.search.levels import FULL, LINEAR, TRIVIAL, Level
+from evonet.search.notes import notes_on
+from evonet.search.procedure import Procedure
+from evonet.search.result import Choice, Heldout, Result
+from evonet.search.session import Session
+
+# With no held-out rows to ask, a weight costs this much.
+UNJUDGED_PENALTY = 1.0
+FEWEST_PARTS = 5
+ABOUT = (
+    "metric",
+    "heldout_error",
+    "heldout_interval",
+    "full_heldout_error",
+    "full",
+    "seed",
+    "options",
+    "plugins",
+    "platform",
+)
+
+
+def deliver(
+    session: Session,
+    procedures: Sequence[Procedure],
+    tests: Sequence[Array],
+    tolerance: float,
+    validation: Dataset | None = None,
+) -> Result:
+    """`procedures[0]` had all rows. Each of the others left out its entry of `tests`."""
+    main, folds = procedures[0], procedures[1:]
+    stop_reason = main.cut_short or (main.evolution.stop_reason if main.evolution else main.stop_reason) or ""
+    allowed = [
+        lv for lv, model in main.models.items() if main.selectable(lv) and main.plan.allows(model.size)
+    ]
+    if not allowed:
+        raise InputError(
+            "No network within max_inputs and max_weights uses every column in keep. Raise the limit."
+        )
+    parts = [Part(fold.models, rows) for fold, rows in zip(folds, tests, strict=True)]
+    if validation is not None:
+        parts = [Part(main.models, np.arange(len(validation)))]
+    if stop_reason == "callback" or any(one.cut_short or not one.done for one in procedures):
+        parts, stop_reason = [], main.cut_short or ("callback" if stop_reason == "callback" else "seconds")
+
+    heldout, scores = None, {}
+    own = [level for level in allowed if level.family == main.family] or allowed
+    level = min(own, key=lambda level: abs(level.penalty - UNJUDGED_PENALTY))
+    shared = [level for level in main.models if all(level in part.models for part in parts)]
+    if parts and (among := [level for level in allowed if level in shared]):
+        dataset = validation or main.dataset
+        evidence = Evidence(dataset, _enough(parts, dataset), shared, main.plan.metric)
+        level = evidence.choose(among, tolerance)
+        source = "the validation rows" if validation else f"{len(parts)} outer fold{'s' * (len(parts) > 1)}"
+        heldout = _heldout(evidence, among, tolerance, source)
+        scores = dict(zip(shared, evidence.errors(evidence.losses, evidence.weights).tolist(), strict=True))
+
+    searches = [one.evolution.progress for one in procedures if one.evolution]
+    counts = {
+        name: sum(getattr(one, name) for one in searches) for name in ("evaluations", "nonviable", "failed")
+    }
+    counts["generations"] = max(searches[0].generation, 0) if main.evolution else 0
+    counts["inner_generations"] = searches[0].inner_generations if main.evolution else 0
+    model = main.models[level]
+    result = Result(
+        command=session.command,
+        model=model,
+        full=main.full_size,
+        metric=main.plan.metric,
+        heldout=heldout,
+        training_error=main.training_error(model),
+        search_error=main.search_error,
+        family=level.family,
+        front=_front(main, allowed, level, scores),
+        path=main.paths.get(level.family, []),
+        history=main.evolution.logbook if main.evolution else tools.Logbook(),
+        counts=counts,
+        stop_reason=stop_reason,
+        notes=[],
+        seed=session.seed,
+        seconds=time.time() - session.started,
+        options=session.given,
+        plugins=main.plan.plugins,
+        platform=this_platform(),
+    )
+    summary = result.summary()
+    about = {"command": session.command} | {name: summary[name] for name in ABOUT}
+    return replace(
+        result, model=replace(model, about=about), notes=notes_on(result, validation or main.dataset)
+    )
+
+
+def _enough(parts: list[Part], dataset: Dataset) -> list[Part]:
+    """A single part is cut up, so that no row is scored at a level that it helped to choose."""
+    if len(parts) > 1:
+        return parts
+    models, rows = parts[0]
+    units = (
+        np.arange(len(rows))
+        if dataset.groups is None
+        else np.unique(dataset.groups[rows], return_inverse=True)[1]
+    )
+    return [Part(models, rows[units % FEWEST_PARTS == piece]) for piece in np.unique(units % FEWEST_PARTS)]
+
+
+def _heldout(evidence: Evidence, among: list[Level], tolerance: float, source: str) -> Heldout:
+    """Each part is scored at the level that the other parts chose."""
+    parts, metric, dataset = evidence.parts, evidence.metric, evidence.dataset
+    chosen = [evidence.choose(among, tolerance, without=place) for place in range(len(parts))]
+    outputs = evidence.outputs(chosen)
+
+    def error(outputs: Array) -> float:
+        return float(evidence.errors(metric.losses(outputs, evidence.truth), evidence.weights))
+
+    clusters = evidence.rows if dataset.groups is None else dataset.groups[evidence.rows]
+    baselines = [level for level in (FULL, LINEAR, TRIVIAL) if level in evidence.levels]
+    kept = Counter(
+        name for part, level in zip(parts, chosen, strict=True) for name in part.models[level].columns
+    )
+    repeated = parts[0].models is not parts[-1].models
+    return Heldout(
+        error=error(outputs),
+        interval=metric.interval(metric.losses(outputs, evidence.truth), evidence.weights, clusters),
+        baselines={level.family: error(evidence.outputs([level] * len(parts))) for level in baselines},
+        source=source,
+        rows=evidence.rows,
+        outputs=outputs,
+        truth=evidence.truth,
+        kept={name: count / len(parts) for name, count in kept.most_common()} if repeated else {},
+    )
+
+
+def _front(main: Procedure, allowed: list[Level], chosen: Level, scores: dict[Level, float]) -> list[Choice]:
+    """From the smallest model up, those that score better than every smaller one; and the chosen one."""
+    ordered = sorted(
+        allowed, key=lambda lv: (main.models[lv].network.n_weights, lv != chosen, scores.get(lv, 0))
+    )
+    front: dict[int, Choice] = {}
+    least = np.inf
+    for level in ordered:
+        model, score = main.models[level], scores.get(level)
+        if level == chosen or (score < least if score is not None else not scores):
+            front.setdefault(model.network.n_weights, Choice(model, level.family, score, level == chosen))
+            least = least if score is None else min(least, score)
+    return list(front.values())

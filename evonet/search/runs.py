@@ -1,0 +1,73 @@
+"""`reduce` and `evolve`: one search on all rows, repeated in the outer folds."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from evonet.api import Array
+from evonet.errors import InputError
+from evonet.model.dataset import Dataset
+from evonet.network.blas import one_thread
+from evonet.options import DeliveryOptions, TopologyOptions, TwoStageOptions
+from evonet.search.delivering import deliver
+from evonet.search.folds import outer_folds
+from evonet.search.plan import Plan
+from evonet.search.presets import topology_plan, two_stage_plan
+from evonet.search.procedure import Procedure, Topology, TwoStage
+from evonet.search.result import Result
+from evonet.search.session import Interrupted, OnProgress, Session
+
+DATA_OPTIONS = ("task", "groups", "sample_weight")
+MakeProcedure = Callable[[Dataset, Plan, Array, int | None, bool], Procedure]
+
+
+def reduce(X: Any, y: Any = None, *, on_progress: OnProgress | None = None, **options: Any) -> Result:
+    """The two-stage search, pruning and a held-out estimate. `X` may be a `Table`, which needs no `y`.
+
+    Takes `task`, `groups`, `sample_weight` and every option of `TwoStageClassifier`.
+    """
+    dataset, checked = dataset_and_options(X, y, options, TwoStageOptions)
+    session = Session("reduce", checked, on_progress)
+    return run(session, checked, dataset, two_stage_plan(dataset, checked, session.seed), TwoStage)
+
+
+def evolve(X: Any, y: Any = None, *, on_progress: OnProgress | None = None, **options: Any) -> Result:
+    """One stage alone: a search for a topology on all inputs. Otherwise like `reduce`."""
+    dataset, checked = dataset_and_options(X, y, options, TopologyOptions)
+    session = Session("evolve", checked, on_progress)
+    return run(session, checked, dataset, topology_plan(dataset, checked, session.seed), Topology)
+
+
+def dataset_and_options(X: Any, y: Any, options: dict[str, Any], kind: Any) -> tuple[Dataset, Any]:
+    checked = kind.of({name: value for name, value in options.items() if name not in DATA_OPTIONS})
+    about_data = {name: options.get(name) for name in DATA_OPTIONS}
+    return Dataset.of(X, y, categorical=checked.categorical, **about_data), checked
+
+
+def run(
+    session: Session,
+    options: DeliveryOptions,
+    dataset: Dataset,
+    plan: Plan,
+    make: MakeProcedure,
+    validation: Dataset | None = None,
+) -> Result:
+    for name in plan.keep:
+        values = dataset.columns[name].values
+        if len(np.unique(values[values == values])) < 2:
+            raise InputError(f"Column {name!r} is constant, so no network can use it. Take it out of keep.")
+    folds = [] if validation else outer_folds(dataset, options.cv, session.seed)
+    judged = bool(folds or validation)
+    jobs: list[Any] = [make(dataset, plan, np.arange(len(dataset)), None, judged)]
+    jobs += [make(dataset, plan, train, fold, judged) for fold, (train, _) in enumerate(folds)]
+    tests = [test for _, test in folds]
+    with one_thread():
+        try:
+            session.run(jobs, dataset, dataset.fingerprint)
+        except KeyboardInterrupt:
+            if not jobs[0].finished_tasks:
+                raise
+            jobs[0].hurry("interrupted")
+            raise Interrupted(deliver(session, jobs, tests, options.tolerance, validation)) from None
+        return deliver(session, jobs, tests, options.tolerance, validation)

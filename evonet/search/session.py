@@ -1,0 +1,85 @@
+"""What every run does around its jobs: the seed, the clock, the pool, progress and the checkpoint."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import fields
+from typing import Any
+
+from evonet.errors import InputError
+from evonet.evaluation.pool import Pool
+from evonet.options import MachineOptions, RunOptions
+from evonet.registry.loading import name_of
+from evonet.search import checkpoint
+from evonet.search.schedule import Budget, Job, Schedule
+from evonet.seeds import as_seed
+
+# Under a time limit, the rest is kept for pruning and finishing the network.
+SEARCH_SHARE = 0.75
+OnProgress = Callable[[float], None]
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C. `result` holds the best that was found until then."""
+
+    def __init__(self, result: Any) -> None:
+        super().__init__()
+        self.result = result
+
+
+class Session:
+    def __init__(self, command: str, options: RunOptions, on_progress: OnProgress | None = None) -> None:
+        self.command, self.options, self.on_progress, self.started = (
+            command,
+            options,
+            on_progress,
+            time.time(),
+        )
+        if options.resume and options.checkpoint is None:
+            raise InputError(
+                "To resume, give the checkpoint of the earlier run (on the command line, its --out)."
+            )
+        self.resuming = options.resume and options.checkpoint is not None and options.checkpoint.exists()
+        self.seed = as_seed(options.random_state)
+        if self.resuming and options.checkpoint and options.random_state is None:
+            self.seed = checkpoint.read(options.checkpoint)[0]["run"]["seed"]
+
+    @property
+    def given(self) -> dict[str, Any]:
+        """The options that shape the result, as plain values."""
+        incidental = {item.name for item in fields(MachineOptions)} | {"random_state"}
+        return {name: _plain(value) for name, value in self.options.given().items() if name not in incidental}
+
+    def run(
+        self, jobs: list[Job], shared: Any, fingerprint: Callable[[], str], search_share: float = SEARCH_SHARE
+    ) -> None:
+        """Advance `jobs`, in place, until they are done. On resuming, the checkpoint's replace them."""
+        options, saved = self.options, None
+        if options.checkpoint is not None:
+            run = {"command": self.command, "data": fingerprint(), "seed": self.seed, **self.given}
+            run.pop("max_seconds", None)
+            saved = checkpoint.Checkpoint(options.checkpoint, run, shared)
+            if self.resuming:
+                jobs[:] = saved.load()
+            saved.save(jobs)
+        limit = options.max_seconds or math.inf
+        budget = Budget(search_deadline=self.started + search_share * limit, deadline=self.started + limit)
+
+        def after_slice() -> None:
+            if self.on_progress:
+                self.on_progress(schedule.share_done)
+            # What the clock cut short is not the state of an unbroken run.
+            if saved and time.time() < budget.search_deadline:
+                saved.save(jobs, now=all(job.done for job in jobs))
+
+        with Pool(options.n_jobs, options.executor) as pool:
+            schedule = Schedule(jobs, shared, pool, budget, options.callbacks or [], after_slice)
+            schedule.run()
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {str(name): _plain(item) for name, item in value.items()}
+    if isinstance(value, str | int | float | list) or value is None:
+        return value
+    return name_of(value) if callable(value) else repr(value)

@@ -1,0 +1,244 @@
+"""A table as a problem: some training rows, their preprocessing, and how a network is judged on them."""
+
+import math
+import reprlib
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from evonet.api import Array, Genome, Network, Rows
+from evonet.errors import InputError
+from evonet.evaluation.assessment import Assessor, Resamples
+from evonet.evaluation.sampling import Sample, Sampler
+from evonet.evolution.individual import Individual, Request, Verdict
+from evonet.model.dataset import Dataset
+from evonet.model.model import Model, input_groups
+from evonet.model.preprocessing import Input, Target, encode
+from evonet.network.blas import one_thread
+from evonet.network.polishing import polish
+from evonet.network.training import random_starts, train
+from evonet.options import Operator
+from evonet.pruning.cuts import Ranker
+from evonet.pruning.loop import Surgery
+from evonet.pruning.paths import best_step, shrinking
+from evonet.registry.loading import resolve
+from evonet.registry.plugin import Plugin
+from evonet.search.plan import Plan
+from evonet.search.problem import Problem
+from evonet.seeds import stream
+
+FINAL_EPOCHS = 150
+# A candidate is dropped when it trails by this share of the score after one resample; less after more.
+RACE_MARGIN = 0.06
+# An input must be measured and kept clean, so in the fitness it costs as much as this many weights.
+INPUT_COST = 2
+
+
+class Candidate(NamedTuple):
+    """What is kept about a judged network. `laps` are its scores after each lap of the race."""
+
+    error: float
+    laps: tuple[float, ...]
+    size: dict[str, int]
+    columns: tuple[str, ...] = ()
+    genome: Genome | None = None
+    encoding: Any = None
+
+
+def build_encoding(plugin: Plugin, inputs: int, outputs: int, rng: np.random.Generator) -> Any:
+    encoding = plugin.build(inputs, outputs, rng=rng)
+    missing = [
+        name
+        for name in ("genome", "crossover", "mutation", "random", "decode")
+        if not hasattr(encoding, name)
+    ]
+    if missing:
+        raise plugin.broke(f"should be a class with {', '.join(missing)}")
+    return encoding
+
+
+@dataclass(frozen=True)
+class TableProblem(Problem):
+    """`seed` is particular to the fold. `unit_cost` is what one weight adds to a candidate's score."""
+
+    dataset: Dataset
+    plan: Plan
+    seed: int
+    sample: Sample
+    inputs: tuple[Input, ...]
+    target: Target
+    decay: float
+    unit_cost: float = 0.0
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without the encoded rows, which a worker makes again from its own copy of the table."""
+        return {name: vars(self)[name] for name in self.__dataclass_fields__}
+
+    @cached_property
+    def groups(self) -> dict[str, list[int]]:
+        return input_groups(self.inputs)
+
+    @cached_property
+    def rows(self) -> Rows:
+        rows, weights = self.sample
+        x = encode(
+            self.inputs, self.dataset.columns, rows, np.empty((len(self.inputs), len(rows)), np.float32)
+        )
+        return Rows(x, self.target.encode(self.dataset.y[rows]), weights.astype(np.float32), self.decay)
+
+    @cached_property
+    def assessor(self) -> Assessor:
+        dataset, rows, plugin = self.dataset, self.sample.rows, self.plan.estimate
+        classes = dataset.y[rows] if dataset.classes else None
+        sampler = Sampler(len(rows), classes, None if dataset.groups is None else dataset.groups[rows])
+        estimate = plugin.build()
+        with plugin:
+            counts = estimate.resamples(sampler, stream(self.seed, "resamples"))
+        return Assessor(Resamples.of(counts, self.rows.weights, plugin), self.plan.fitness, estimate, plugin)
+
+    def changed(self, columns: Collection[str] | None = None, decay: float | None = None) -> "TableProblem":
+        """The same rows and resamples, on fewer columns or with another decay."""
+        kept = slice(None) if columns is None else [i for name in columns for i in self.groups[name]]
+        inputs = self.inputs if isinstance(kept, slice) else tuple(self.inputs[i] for i in kept)
+        problem = replace(self, inputs=inputs, decay=decay or self.decay)
+        rows = replace(self.rows, x=self.rows.x[kept], decay=problem.decay)
+        vars(problem).update(rows=rows, assessor=self.assessor)
+        return problem
+
+    def shaped(self, network: Network) -> Network:
+        """With this problem's functions, and a link to the outputs for any kept column that has none."""
+        mask = network.mask
+        for name in self.plan.keep:
+            if name in self.groups and not mask[:, self.groups[name]].any():
+                mask = mask.copy()
+                mask[network.n_hidden :, self.groups[name]] = True
+        return Network(network.weights, mask, network.n_outputs, self.plan.activation, self.target.output)
+
+    def layered(self, hidden: int | list[int]) -> Network:
+        return self.shaped(Network.layered(len(self.inputs), hidden, self.target.n_outputs))
+
+    def size(self, network: Network) -> dict[str, int]:
+        columns = {self.inputs[place].column for place in np.flatnonzero(network.used_inputs).tolist()}
+        return {"inputs": len(columns), "hidden": network.n_hidden, "weights": network.n_weights}
+
+    def starts(self, network: Network, count: int) -> Array:
+        if network.weights.any():
+            return np.broadcast_to(network.weights, (count, *network.weights.shape))
+        return random_starts(network, stream(self.seed, network.mask.shape, network.n_weights), count)
+
+    def assess(self, network: Network, epochs: int, bar: Verdict | None = None) -> Verdict:
+        size, laps = self.size(network), self.assessor.resamples.laps
+        cost = self.unit_cost * (size["weights"] + INPUT_COST * size["inputs"])
+        limits = None
+        if bar is not None:
+            margin = RACE_MARGIN * bar.values[0]
+            limits = [score + margin / lap - cost for score, lap in zip(bar.detail.laps, laps, strict=True)]
+        errors = self.assessor.errors(network, self.rows, self.starts(network, laps[-1]), epochs, limits)
+        scores, final = tuple(error + cost for error in errors), len(errors) == len(laps)
+        # Raced out, it is taken to trail the bar at the end by as much as it does now.
+        score = (
+            scores[-1]
+            if final or bar is None
+            else bar.values[0] + scores[-1] - bar.detail.laps[len(scores) - 1]
+        )
+        return Verdict((score, size["weights"]), final=final, detail=Candidate(errors[-1], scores, size))
+
+    def trained(self, network: Network, restarts: int = 1, epochs: int = FINAL_EPOCHS) -> Network:
+        """Trained on all of this problem's rows."""
+        return train(
+            network, self.rows, epochs, self.starts(network, 1 if network.weights.any() else restarts)
+        )[0]
+
+    def surgery(self, pruner: Plugin, **settings: Any) -> Surgery:
+        protected = [self.groups[name] for name in self.plan.keep if name in self.groups]
+        return Surgery(
+            self.rows, Ranker(pruner, stream(self.seed, "pruner")), protected=protected, **settings
+        )
+
+    def model(self, network: Network) -> Model:
+        names, threshold = tuple(self.dataset.columns), self.plan.metric.threshold
+        return Model(self.inputs, network, self.target, names, threshold, self.dataset.file_columns).trimmed()
+
+    @property
+    def weights(self) -> tuple[float, ...]:
+        return (-1.0, -1.0)
+
+    def encoding(self, wanted: Operator | Plugin | None, rng: np.random.Generator) -> tuple[Plugin, Any]:
+        plugin = resolve("encoding", wanted or "mask")
+        return plugin, build_encoding(plugin, len(self.inputs), self.target.n_outputs, rng)
+
+    def tools(
+        self, plugin: Plugin, encoding: Any, pruner: Operator | Plugin | None
+    ) -> dict[str, Callable[..., Any]]:
+        decoder = Decoder(self, plugin, encoding)
+        return {
+            "judge": decoder.judge,
+            "describe": describe,
+            "blueprint": decoder.blueprint,
+            "decode": decoder.trained,
+            "prune": partial(decoder.pruned, resolve("pruner", pruner or "obs")),
+            "model": self.model,
+        }
+
+
+@dataclass(frozen=True)
+class Decoder:
+    """The toolbox's tools that join an encoding to a table."""
+
+    problem: TableProblem
+    plugin: Plugin
+    encoding: Any
+
+    @property
+    def trains(self) -> bool:
+        return bool(getattr(self.encoding, "trains", True))
+
+    def blueprint(self, genome: Genome) -> Network | None:
+        """The untrained network, or None if the genome is nonviable."""
+        shape = len(self.problem.inputs), self.problem.target.n_outputs
+        with self.plugin:
+            network = self.encoding.decode(genome)
+        if network is None:
+            return None
+        if not isinstance(network, Network) or (network.n_inputs, network.n_outputs) != shape:
+            raise self.plugin.broke(
+                f"should decode to None or a Network of {shape[0]} inputs and {shape[1]} outputs; "
+                f"got {reprlib.repr(network)}"
+            )
+        try:
+            network = self.problem.shaped(network.checked()).tidied()
+        except InputError as error:
+            raise self.plugin.broke(f"decoded a broken network. {str(error).rstrip('.')}") from None
+        return network if network.used_inputs.any() else None
+
+    def judge(self, request: Request) -> Verdict:
+        network = self.blueprint(request.individual)
+        if network is None:
+            return Verdict((math.nan, math.nan), evaluations=0, nonviable=1)
+        return self.problem.assess(network, self.problem.plan.epochs if self.trains else 0, request.bar)
+
+    def trained(self, genome: Genome) -> Network | None:
+        network = self.blueprint(genome)
+        with one_thread():
+            return self.problem.trained(network, restarts=3) if network and self.trains else network
+
+    def pruned(self, pruner: Plugin, network: Network, weights: int | None = None) -> Network:
+        """Pruned to `weights`, or else to where one more cut would cost more than a weight is worth."""
+        if not isinstance(network, Network):
+            raise InputError(
+                f"prune takes a Network, such as decode gives for a viable genome; got {network!r}."
+            )
+        problem = self.problem
+        with one_thread():
+            start = polish(problem.trained(network), problem.rows, steps=10)
+            path = list(shrinking(start, problem.surgery(pruner), floor=weights or 1))
+        return (path[-1] if weights else best_step(path, problem.rows, penalty=1.0)).network
+
+
+def describe(individual: Individual) -> dict[str, Any]:
+    """The history's columns about the best network."""
+    candidate = individual.verdict.detail if individual.verdict else None
+    return {"error": candidate.error, **candidate.size} if candidate else {}
