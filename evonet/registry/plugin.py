@@ -62,6 +62,15 @@ class Plugin:
         """What a result keeps about it."""
         return {"name": self.spec, "package": self.package, "version": self.version}
 
+    def summary(self) -> dict[str, Any]:
+        """What `evonet plugins` lists. An option with no default is None."""
+        defaults = {
+            name: None if item.default is item.empty else item.default
+            for name, item in self.parameters.items()
+        }
+        options = defaults | dict(self.options)
+        return {"kind": self.kind, **self.record, "name": self.name, "options": options}
+
     def configured(self, options: Mapping[str, Any]) -> "Plugin":
         """With `options` checked against its parameters and laid over its registered ones."""
         parameters, checked = self.parameters, dict(self.options)

@@ -2,12 +2,18 @@
 
 from evonet.api import Register, hookimpl
 from evonet_plugins import crossovers, estimates, mutations, pruners, selections
+from evonet_plugins.kitano import Kitano
 from evonet_plugins.mask import Mask
+from evonet_plugins.miller import Miller
+from evonet_plugins.weights import Weights
 
 
 @hookimpl
 def register_encodings(register: Register) -> None:
     register("mask", Mask)
+    register("miller", Miller)
+    register("kitano", Kitano)
+    register("weights", Weights)
 
 
 @hookimpl
@@ -24,6 +30,7 @@ def register_crossovers(register: Register) -> None:
     register("two-point-fixed", crossovers.two_point_fixed)
     register("two-point-floating", crossovers.two_point_floating)
     register("uniform", crossovers.uniform)
+    register("neuron-swap", crossovers.neuron_swap)
 
 
 @hookimpl
@@ -31,6 +38,8 @@ def register_mutations(register: Register) -> None:
     register("flip", mutations.flip)
     register("drop-one", mutations.drop_one)
     register("resize", mutations.resize)
+    register("redraw", mutations.redraw)
+    register("gaussian", mutations.gaussian)
 
 
 @hookimpl

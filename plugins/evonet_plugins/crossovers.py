@@ -1,5 +1,8 @@
 """Crossovers for genomes of fixed length. A cut at k falls after the k-th gene."""
 
+from collections.abc import Iterable
+from typing import Any
+
 from evonet.api import FIXED_LENGTH, Chance, Count, Generator, Genome, for_genomes
 
 Pair = tuple[Genome, Genome]
@@ -7,6 +10,12 @@ Pair = tuple[Genome, Genome]
 
 def swap(first: Genome, second: Genome, start: int, end: int) -> Pair:
     first[start:end], second[start:end] = second[start:end], first[start:end]
+    return first, second
+
+
+def swap_genes(first: Genome, second: Genome, genes: Iterable[int]) -> Pair:
+    for gene in genes:
+        first[gene], second[gene] = second[gene], first[gene]
     return first, second
 
 
@@ -48,6 +57,11 @@ def two_point_floating(first: Genome, second: Genome, *, rng: Generator) -> Pair
 @for_genomes(*FIXED_LENGTH)
 def uniform(first: Genome, second: Genome, *, rng: Generator, rate: Chance = 0.5) -> Pair:
     """Swap each gene with chance `rate`."""
-    for gene in (rng.random(len(first)) < rate).nonzero()[0].tolist():
-        first[gene], second[gene] = second[gene], first[gene]
-    return first, second
+    return swap_genes(first, second, (rng.random(len(first)) < rate).nonzero()[0].tolist())
+
+
+@for_genomes(*FIXED_LENGTH, needs="neuron_genes")
+def neuron_swap(first: Genome, second: Genome, *, rng: Generator, encoding: Any) -> Pair:
+    """Swap all that leads into one neuron (Miller, Todd and Hegde 1989)."""
+    neurons = encoding.neuron_genes()
+    return swap_genes(first, second, neurons[rng.integers(len(neurons))])

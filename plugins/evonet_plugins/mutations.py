@@ -1,8 +1,10 @@
 """Mutations. `rate` is the chance for each gene, by default one over the genome's length."""
 
+from typing import Any
+
 import numpy as np
 
-from evonet.api import Amount, Chance, Generator, Genome, for_genomes
+from evonet.api import FIXED_LENGTH, Amount, Chance, Generator, Genome, for_genomes
 
 
 def struck(genome: Genome, rate: float | None, rng: Generator) -> list[int]:
@@ -38,4 +40,24 @@ def resize(genome: Genome, *, rng: Generator, spread: Amount = 0.4) -> tuple[Gen
     bit = int(growth >= 0)
     for gene in places_of(1 - bit, genome, max(1, round(abs(growth))), rng):
         genome[gene] = bit
+    return (genome,)
+
+
+@for_genomes(*FIXED_LENGTH)
+def redraw(genome: Genome, *, rng: Generator, encoding: Any, rate: Chance | None = None) -> tuple[Genome]:
+    """Replace each gene, with chance `rate`, by that of a random genome."""
+    fresh = encoding.random(rng)
+    for gene in struck(genome, rate, rng):
+        genome[gene] = fresh[gene]
+    return (genome,)
+
+
+@for_genomes("reals")
+def gaussian(
+    genome: Genome, *, rng: Generator, encoding: Any, rate: Chance | None = None, sigma: Amount = 0.1
+) -> tuple[Genome]:
+    """Add noise to each gene with chance `rate`. `sigma` is a share of the bounds, if there are any."""
+    low, high = getattr(encoding, "bounds", (0, 1))
+    for gene in struck(genome, rate, rng):
+        genome[gene] += rng.normal(0, sigma * (high - low))
     return (genome,)
