@@ -1,0 +1,35 @@
+"""evonet compare: algorithms side by side."""
+
+import json
+from pathlib import Path
+
+import click
+
+from evonet.cli import flags
+from evonet.cli.running import progress_bar
+from evonet.tables.text import terminal_text
+
+
+@click.command("compare")
+@click.argument("study", type=click.Path(path_type=Path))
+@flags.together(flags.jobs, flags.dask, flags.out, flags.overwrite, flags.as_json)
+@click.option("--resume", is_flag=True, expose_value=False, help="Not needed: a study always goes on.")
+def command(
+    study: Path, jobs: int | None, dask: str | None, out: Path | None, overwrite: bool, as_json: bool
+) -> int:
+    """Run a study: variants of an algorithm on the same data, folds and seeds.
+
+    STUDY is a TOML file. runs.csv and report.html go to --out, by default a folder here that is named
+    after the study. Running the command again does only what is missing.
+    """
+    from evonet.studies.comparing import compare
+
+    out = out or Path(f"{study.stem}-results")
+    with flags.workers(jobs, dask) as workers, progress_bar("Comparing") as on_progress:
+        comparison = compare(study, out=out, overwrite=overwrite, on_progress=on_progress, **workers)
+    click.echo(json.dumps(comparison.figures(), indent=2) if as_json else comparison.text())
+    counts = (
+        f"{len(comparison.runs):,} runs: {comparison.reused:,} already done, {comparison.failed:,} failed"
+    )
+    click.echo(terminal_text(f"{counts}. Saved in {out}."), err=True)
+    return 1 if comparison.failed else 0
