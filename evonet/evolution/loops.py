@@ -1,13 +1,14 @@
 """The loops: who breeds and who survives in one generation (Holland 1975; Whitley 1989)."""
 
 from dataclasses import dataclass
+from itertools import compress
 from operator import attrgetter
 from typing import Any
 
 from deap import tools
 
 from evonet.evolution.individual import Individual
-from evonet.evolution.records import Birth, traced_sources
+from evonet.evolution.records import Birth, Witness
 
 
 @dataclass(frozen=True)
@@ -33,21 +34,17 @@ class Generational:
         children = [toolbox.clone(parent) for parent in parents]
         crossing = (toolbox.rng.random(len(parents) // 2) < self.crossover_rate).tolist()
         mutating = (toolbox.rng.random(count) < self.mutation_rate).tolist()
-        sources: list[list[int] | None] = []
-        for first, second, crossed in zip(children[::2], children[1::2], crossing, strict=True):
-            if births is not None:
-                sources += traced_sources(toolbox.mate.func, first, second) if crossed else [None, None]
-            if crossed:
-                toolbox.mate(first, second)
+        witness = None if births is None else Witness(population, parents, births)
+        for mating in compress(range(len(crossing)), crossing):
+            if witness:
+                witness.crossing(mating, toolbox.mate.func)
+            toolbox.mate(children[2 * mating], children[2 * mating + 1])
         for place, (child, mutated) in enumerate(zip(children, mutating, strict=False)):
-            after_crossing = list(child) if births is not None else []
+            after_crossover = list(child) if witness else []
             if mutated:
                 toolbox.mutate(child)
-            if births is not None:
-                pair = parents[place], parents[place ^ 1]
-                births.append(
-                    Birth.of(population, pair, crossing[place // 2], sources[place], after_crossing, child)
-                )
+            if witness:
+                witness.born(place, after_crossover, child)
             if toolbox.repair(child) != parents[place]:
                 del child.fitness.values
         return parents[:count], children[:count]

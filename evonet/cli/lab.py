@@ -1,0 +1,59 @@
+"""evonet lab: a lesson as a page that steps through a run."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+import click
+
+from evonet.cli import flags
+from evonet.cli.running import claim
+from evonet.lessons.catalog import LESSONS, lab
+from evonet.options import GeneticOptions, parse_spec
+
+
+@click.command("lab")
+@click.argument("lesson", required=False)
+@click.option(
+    "--out",
+    type=click.Path(path_type=Path),
+    default=".",
+    metavar="DIR|FILE.html",
+    help="Where to write the page. Default: LESSON.html, here.",
+)
+@flags.together(flags.overwrite, flags.seed, flags.as_json)
+@flags.option_flags(GeneticOptions)
+@click.option("--pruner", metavar="NAME", help="One more pruner for the surgeon lesson.")
+def command(
+    lesson: str | None,
+    out: Path,
+    overwrite: bool,
+    seed: int,
+    as_json: bool,
+    pruner: str | None,
+    options: dict[str, Any],
+) -> None:
+    """Write a lesson as a page that steps through a run.
+
+    Without LESSON, list the lessons. For a fitness function of your own, LESSON is file.py:function or
+    file.py:function:length=8,maximize=false.
+    """
+    if lesson is None:
+        _list(as_json)
+        return
+    if out.suffix.lower() not in (".html", ".htm"):
+        out /= re.sub(r"\W+", "-", parse_spec(lesson)[0].rpartition(":")[2]) + ".html"
+    claim(out.parent, (out.name,), overwrite)
+    page = lab(lesson, seed=seed, pruner=pruner, **options)
+    page.save(out, overwrite)
+    summary = {"page": str(out), "findings": page.findings, "facts": page.facts, "seed": seed}
+    click.echo(json.dumps(summary, indent=2) if as_json else repr(page))
+    click.echo(f"Saved {click.format_filename(out)}. Open it in a browser.", err=True)
+
+
+def _list(as_json: bool) -> None:
+    topics = {name: topic for name, (_, topic) in LESSONS.items()}
+    lines = "\n".join(f"{name:<13}{topic}" for name, topic in topics.items())
+    click.echo(json.dumps(topics, indent=2) if as_json else lines)
+    click.echo("\nTry: evonet lab x-squared. For your own fitness: evonet lab file.py:function.", err=True)

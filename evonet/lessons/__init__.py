@@ -1,0 +1,1 @@
+"""The lab: lessons, and the page that steps through any run."""

@@ -1,0 +1,109 @@
+"""Lessons on a plain function: the textbook's x squared, and a student's own."""
+
+from typing import Any
+
+from evonet.evolution.records import Generation
+from evonet.lessons.page import Page, figure
+from evonet.lessons.recorder import Recorder
+from evonet.lessons.settings import CLASSIC, Setup
+from evonet.registry.loading import name_of
+from evonet.search.optimizing import DEFAULTS, SHAPE, Optimum, optimize
+
+TEXTBOOK_STRINGS = ("00001101", "11000110", "00111001", "11110001")
+
+
+def bits_of(number: int, length: int = 8) -> list[int]:
+    return [int(bit) for bit in f"{number:0{length}b}"]
+
+
+def number_of(bits: list[int]) -> int:
+    return int("".join(str(int(bit)) for bit in bits), 2)
+
+
+def show_x(bits: list[int]) -> str:
+    return f"x = {number_of(bits)}"
+
+
+def x_squared(setup: Setup) -> Page:
+    own = {"population": 4, "generations": 12, "crossover_rate": 1.0, "mutation_rate": 0.3}
+    settings, recorder = setup.over(CLASSIC, own), Recorder("x squared", show_x)
+    opening: list[Generation] = []
+
+    def keep_opening(generation: Generation) -> None:
+        if not opening:
+            opening.append(generation)
+
+    first = [bits_of(int(string, 2)) for string in TEXTBOOK_STRINGS]
+    callbacks = [recorder, keep_opening]
+    result = optimize("x-squared", first=first, random_state=setup.seed, callbacks=callbacks, **settings)
+    findings = []
+    if odds := opening[0].odds:
+        shares = ", ".join(f"{share:.1%}" for share in odds[: len(first)])
+        findings.append(f"At the start, the textbook's strings have these odds of a pick: {shares}.")
+    findings += _progress(result)
+    findings.append(
+        f"The best x found is {number_of(result.best)}"
+        + (", the optimum." if result.solved else "; the optimum is 255.")
+    )
+    lost = [str(place) for place, bits in enumerate(zip(*result.population, strict=True), 1) if not any(bits)]
+    if lost:
+        findings.append(
+            f"In the last generation no string has a 1 at gene {' or '.join(lost)}. Only mutation can bring it back."
+        )
+    return Page(
+        "Maximising x²",
+        "Eight bits spell a number x from 0 to 255, and the fitness is x². "
+        "Follow each generation through selection, crossover and mutation.",
+        findings,
+        _facts(result) | {"odds": odds},
+        [
+            "Work out the first generation's odds by hand. Which string is the least likely to breed?",
+            "Set the mutation rate to 0 and try five seeds. Why does the search so often stall below 255?",
+            "Can the best string be lost from one generation to the next? What does an elite of 1 change?",
+        ],
+        setup.shown(settings),
+        runs=[recorder.run],
+    )
+
+
+def own_function(setup: Setup, problem: Any) -> Page:
+    name = problem if isinstance(problem, str) else name_of(getattr(problem, "function", problem))
+    settings, recorder = setup.over(DEFAULTS, {"population": 12, "generations": 30}), Recorder(name)
+    first, callbacks = settings.pop("first", ()), [recorder, *settings.pop("callbacks", ())]
+    result = optimize(problem, first=first, random_state=setup.seed, callbacks=callbacks, **settings)
+    operators = {kind: plugin["name"] for kind, plugin in result.plugins.items()}
+    findings = _progress(result)
+    if result.failed:
+        findings.append(f"The function gave NaN for {result.failed:,} genomes, which ranked last.")
+    return Page(
+        f"Evolving {name}",
+        "Follow each generation through selection, crossover and mutation.",
+        findings,
+        _facts(result),
+        [
+            "Does another seed end at the same genome?",
+            "Set the crossover rate to 0, and then the mutation rate. Which does this function need more?",
+            "Does the search beat the random loop, which draws every genome afresh?",
+        ],
+        setup.shown({name: value for name, value in settings.items() if name not in SHAPE} | operators),
+        runs=[recorder.run],
+    )
+
+
+def _progress(result: Optimum) -> list[str]:
+    found = next(row["generation"] for row in result.history if row["best"] == result.fitness)
+    first, last = result.history[0]["mean"], result.history[-1]["mean"]
+    findings = [
+        f"The best fitness, {figure(result.fitness)}, first appeared in generation {found}. "
+        f"The run evaluated {result.evaluations:,} genomes."
+    ]
+    if result.generations and None not in (first, last):
+        findings.append(
+            f"The mean fitness went from {figure(first)} to {figure(last)} by generation {result.generations}."
+        )
+    return findings
+
+
+def _facts(result: Optimum) -> dict[str, Any]:
+    summary = result.summary()
+    return {name: summary[name] for name in ("best", "fitness", "solved", "generations", "evaluations")}

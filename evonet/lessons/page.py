@@ -1,0 +1,79 @@
+"""What a lesson returns: its text, its charts and its recorded runs, as one offline page."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, field
+from html import escape
+from pathlib import Path
+from typing import Any, Literal
+
+from evonet.errors import InputError
+from evonet.files import StrPath, write_atomically
+from evonet.output.pages import render
+from evonet.tables.text import terminal_text
+
+
+@dataclass
+class Series:
+    """An arrow goes from the first point to the last. Contours stay out of the legend."""
+
+    name: str
+    points: Sequence[Sequence[float]]
+    colour: int = 0
+    style: Literal["line", "dashed", "arrow", "point", "contour"] = "line"
+
+    @classmethod
+    def by_generation(cls, name: str, values: Iterable[float], colour: int, **style: Any) -> "Series":
+        points = [(number, float(value)) for number, value in enumerate(values) if math.isfinite(value)]
+        return cls(name, points, colour, **style)
+
+
+@dataclass
+class Chart:
+    """With a `window` (left, right, bottom, top) it is a map: one scale on both axes, and arrows in turn."""
+
+    title: str
+    x: str
+    y: str
+    series: list[Series]
+    window: Sequence[float] | None = None
+
+
+@dataclass(repr=False)
+class Page:
+    """Shows itself in a notebook. `findings` are sentences about this run, and `facts` the figures in them."""
+
+    title: str
+    introduction: str = ""
+    findings: list[str] = field(default_factory=list)
+    facts: dict[str, Any] = field(default_factory=dict)
+    questions: Sequence[str] = ()
+    settings: dict[str, str] = field(default_factory=dict)
+    charts: list[Chart] = field(default_factory=list)
+    runs: list[dict[str, Any]] = field(default_factory=list)
+
+    @property
+    def html(self) -> str:
+        data = {"charts": [asdict(chart) for chart in self.charts], "runs": self.runs}
+        return render("evonet.lessons", "lab.html", page=self, data=data)
+
+    def save(self, path: StrPath, overwrite: bool = False) -> Path:
+        if Path(path).exists() and not overwrite:
+            raise InputError(f"{path} already exists. Choose another name, or pass overwrite=True.")
+        write_atomically(path, self.html)
+        return Path(path)
+
+    def __repr__(self) -> str:
+        return "\n".join(map(terminal_text, [self.title, *(f"- {finding}" for finding in self.findings)]))
+
+    def _repr_html_(self) -> str:
+        # A frame keeps the page's styles and keys apart from the notebook's.
+        return (
+            f'<div><iframe title="{escape(self.title)}" srcdoc="{escape(self.html)}" '
+            'style="width: 100%; height: 820px; border: 0"></iframe></div>'
+        )
+
+
+def figure(value: float) -> str:
+    """A fitness as text, with enough digits to tell near ties apart."""
+    return f"{value:,.0f}" if 1e5 <= abs(value) < 1e15 else f"{value:,.6g}"
