@@ -96,6 +96,8 @@ def run_and_show(
     else:
         show(result)
     if out:
+        if interrupted:  # there is no time for a new report, and an old one is not about this model
+            (out / "report.html").unlink(missing_ok=True)
         save(result, out, interrupted)
     saved = (
         f"Saved in {click.format_filename(out)}." if out else "Nothing was saved: --out DIR keeps the result."

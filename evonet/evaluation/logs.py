@@ -4,6 +4,8 @@ import logging
 import logging.handlers
 import queue
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from multiprocessing_logging import MultiProcessingHandler
@@ -13,25 +15,33 @@ def replay(record: logging.LogRecord) -> None:
     logging.getLogger(record.name).handle(record)
 
 
+def _loggers() -> list[logging.Logger]:
+    known = [logging.root, *logging.root.manager.loggerDict.values()]
+    return [one for one in known if isinstance(one, logging.Logger)]
+
+
 def logger_levels() -> dict[str, int]:
-    loggers = [logging.root, *logging.root.manager.loggerDict.values()]
-    return {one.name: one.level for one in loggers if isinstance(one, logging.Logger) and one.level}
+    return {one.name: one.level for one in _loggers() if one.level or one is logging.root}
 
 
 def apply_levels(levels: dict[str, int]) -> None:
     for name, level in levels.items():
-        logging.getLogger(name).setLevel(level)
+        if (logger := logging.getLogger(name)).level != level:  # setting one visits every logger
+            logger.setLevel(level)
 
 
-class Outlet:
-    """The workers' end of the pipe. A record is sent before `put_nowait` returns, so none is lost at exit."""
+class _Outlet(logging.handlers.QueueHandler):
+    """A worker's end of the pipe. A record is sent before the call returns, so none is lost at exit."""
 
-    def __init__(self, writer: Any, lock: Any) -> None:
-        self.writer, self.lock = writer, lock
+    queue: Any
 
-    def put_nowait(self, record: logging.LogRecord) -> None:
-        with self.lock:
-            self.writer.send(record)
+    def enqueue(self, record: logging.LogRecord) -> None:
+        self.queue.send(record)
+
+
+def send_home(writer: Any, levels: dict[str, int]) -> None:
+    logging.root.handlers = [_Outlet(writer)]
+    apply_levels(levels)
 
 
 class _Inlet:
@@ -69,39 +79,60 @@ class Receiver(MultiProcessingHandler):  # type: ignore[misc]
 
     def __init__(self, context: Any) -> None:
         logging.Handler.__init__(self)
-        reader, writer = context.Pipe(duplex=False)
-        self.outlet = Outlet(writer, context.Lock())
+        reader, self.writer = context.Pipe(duplex=False)
         self.queue, self.sub_handler, self._is_closed = _Inlet(reader), _Replayer(), False
         self._receive_thread = threading.Thread(target=self._receive, name="evonet-logs", daemon=True)
         self._receive_thread.start()
 
     def close(self) -> None:
-        """Call once the workers have gone: the end of the pipe is what ends the thread."""
-        self.outlet.writer.close()
+        """Call once the worker has gone: the end of the pipe is what ends the thread."""
+        self.writer.close()
         super().close()
 
 
-class _Satchel(threading.local):
-    records: list[logging.LogRecord]
+class _Satchel(logging.handlers.QueueHandler):
+    """For a worker that isn't ours and has no pipe: each task's records, to go back with its result.
 
-    def put_nowait(self, record: logging.LogRecord) -> None:
-        vars(self).setdefault("records", []).append(record)
+    While any of the worker's threads runs a task, this is the only handler. Then all is put back.
+    """
+
+    def __init__(self) -> None:
+        super().__init__(queue.SimpleQueue())
+        self._records: dict[int | None, list[logging.LogRecord]] = {}
+        self._before: dict[logging.Logger, tuple[list[logging.Handler], int, bool]] = {}
+        self._changing = threading.Lock()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if (records := self._records.get(threading.get_ident())) is not None:
+            records.append(self.prepare(record))
+            return
+        for handler in self._own_handlers(logging.getLogger(record.name)):
+            if record.levelno >= handler.level:
+                handler.handle(record)
+
+    def _own_handlers(self, logger: logging.Logger) -> list[logging.Handler]:
+        handlers, _, propagate = self._before.get(logger, ([], 0, True))
+        return handlers + (self._own_handlers(logger.parent) if propagate and logger.parent else [])
+
+    @contextmanager
+    def collecting(self, levels: dict[str, int]) -> Iterator[list[logging.LogRecord]]:
+        with self._changing:
+            if not self._records:
+                loggers = {*_loggers(), *map(logging.getLogger, levels)}
+                self._before = {one: (one.handlers, one.level, one.propagate) for one in loggers}
+                for one in loggers:
+                    one.handlers, one.propagate = [self] if one is logging.root else [], True
+                apply_levels(levels)
+            records = self._records[threading.get_ident()] = []
+        try:
+            yield records
+        finally:
+            with self._changing:
+                del self._records[threading.get_ident()]
+                if not self._records:
+                    for one, (handlers, level, propagate) in self._before.items():
+                        one.handlers, one.level, one.propagate = handlers, level, propagate
+                    logging.root.setLevel(logging.root.level)  # which clears every logger's cached level
 
 
-_satchel = _Satchel()
-
-
-def send_to(outlet: Any, logger: logging.Logger) -> None:
-    logger.handlers = [logging.handlers.QueueHandler(outlet)]
-    logger.propagate = False
-
-
-def start_collecting(levels: dict[str, int]) -> list[logging.LogRecord]:
-    """In a worker that isn't ours and has no pipe: gather evonet's records, to go back with the result."""
-    logger = logging.getLogger("evonet")
-    send_to(_satchel, logger)
-    apply_levels(
-        {"evonet": levels.get("root", 0)} | {n: v for n, v in levels.items() if n.startswith("evonet")}
-    )
-    _satchel.records = []
-    return _satchel.records
+collecting = _Satchel().collecting

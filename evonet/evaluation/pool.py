@@ -2,30 +2,30 @@
 
 import logging
 import multiprocessing
-import os
-import pickle
-import sys
+import time
 import uuid
-from collections.abc import Callable, Hashable
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
-from dataclasses import dataclass
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self
 
-import cloudpickle
 import loky
-import loky.backend
 
 from evonet.errors import InputError
 from evonet.evaluation import logs, worker
+from evonet.evaluation.lanes import DaskLane, Lane, OwnLane
 from evonet.evaluation.shipping import pack, unpack
 
 log = logging.getLogger(__name__)
-MOST_DEATHS = 5
-ONE_THREAD = dict.fromkeys(
-    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
-)
-SLOW_IMPORT = "evonet.search.procedure"
+# A task that has outlived this many workers is probably what kills them.
+MOST_DEATHS = 3
+RECOUNT_SECONDS = 2.0
+
+
+class WorkerLost(RuntimeError):
+    """A task got no answer, and sending it again won't help."""
 
 
 class Shared:
@@ -36,14 +36,14 @@ class Shared:
 
     @cached_property
     def pickled(self) -> bytes:
-        return bytes(cloudpickle.dumps(self.value, protocol=5))
+        return pack(self.value)
 
 
 @dataclass
 class _Task:
-    key: Hashable
     shared: Shared
     packed: bytes
+    outcome: Future[Any] = field(default_factory=Future)
     deaths: int = 0
 
 
@@ -55,116 +55,136 @@ def worker_count(n_jobs: int | None) -> int:
 
 
 class Pool:
-    """Our own workers start only on `start()`. Use it in a `with`, which ends them."""
+    """Our own workers start only on `start()`. Use it in a `with`, which ends them.
+
+    It has no thread of its own: the futures that `submit` gives move on only during `wait()`.
+    """
 
     def __init__(self, n_jobs: int | None = None, executor: Any = None) -> None:
         self.borrowed = executor is not None
         self.size = worker_count(-1 if self.borrowed and n_jobs is None else n_jobs)
-        if hasattr(executor, "get_executor"):  # a Dask client
-            self.size = max(1, sum(executor.nthreads().values()))
-            executor = executor.get_executor(pure=False)
-        elif self.borrowed and not hasattr(executor, "submit") and not hasattr(executor, "apply_async"):
+        self._lanes: list[Lane] = []
+        self._queue: deque[_Task] = deque()
+        self._running: dict[Lane, tuple[_Task, Future[worker.Reply]]] = {}
+        self._tokens: set[str] = set()
+        self._warned, self._recount_due = False, 0.0
+        self._dask = executor if hasattr(executor, "get_executor") else None
+        if self._dask:
+            if not self._recount():
+                log.warning("The Dask cluster has no workers yet. Waiting for one.")
+        elif hasattr(executor, "submit") or hasattr(executor, "apply_async"):
+            self._lanes = [Lane(executor) for _ in range(self.size)]
+        elif self.borrowed:
             raise InputError(f"executor should be a Pool, an Executor or a Dask client; got {executor!r}.")
-        elif not self.borrowed and multiprocessing.current_process().daemon:
+        elif multiprocessing.current_process().daemon:
             self.size = 1  # a daemon may have no children
-        self._executor = executor
-        self._receiver: logs.Receiver | None = None
-        self._warming: list[Future[Any]] = []
-        self._running: dict[Future[worker.Reply], _Task] = {}
-        self._warned = False
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *error: object) -> None:
-        for future in self._running:
-            future.cancel()
-        self._stop()
+        if self.borrowed:
+            for _, sent in self._running.values():
+                sent.cancel()
+            worker.forget(self._tokens)  # threads of this process may have been the workers
+        for lane in self._lanes:
+            lane.close()
 
     @property
     def started(self) -> bool:
-        return self._executor is not None
+        return bool(self._lanes)
 
     @property
     def ready(self) -> bool:
-        return self.started and all(future.done() for future in self._warming)
+        return self.started and all(lane.ready for lane in self._lanes)
 
     @property
-    def busy(self) -> set[Hashable]:
-        return {task.key for task in self._running.values()}
+    def idle(self) -> int:
+        """How many more tasks would begin at once."""
+        return max(0, self.size - len(self._running) - len(self._queue))
 
-    def start(self) -> None:
-        """Start the workers, without waiting for them. Does nothing if one process is all there may be."""
-        if self.started or self.size == 1:
-            return
-        context = loky.backend.get_context("loky")
-        self._receiver = logs.Receiver(context)
-        arguments = self._receiver.outlet, logs.logger_levels(), os.getpid()
-        self._executor = loky.ProcessPoolExecutor(
-            self.size, context=context, initializer=worker.start, initargs=arguments, env=ONE_THREAD
-        )
-        modules = [SLOW_IMPORT] if SLOW_IMPORT in sys.modules else []
-        self._warming = [self._executor.submit(worker.warm_up, modules) for _ in range(self.size)]
-        log.debug("Started %d workers.", self.size)
+    @property
+    def worth_sending(self) -> float:
+        """Seconds of work that make a task long against its round trip."""
+        return 0.5 if self._dask else 0.05
 
-    def submit(self, key: Hashable, shared: Shared, function: Callable[..., Any], *arguments: Any) -> None:
-        try:
-            self._send(_Task(key, shared, pack((function, arguments), shared.value)), with_shared=False)
-        except (pickle.PicklingError, TypeError) as error:
-            raise InputError(
-                f"An operator or function cannot be sent to a worker ({error}). Use one job."
-            ) from None
+    def start(self, most: int) -> None:
+        """Start up to `most` workers, without waiting for them. One alone would gain nothing."""
+        if not self.started and min(self.size, most) > 1:
+            self.size = min(self.size, most)
+            while len(self._lanes) < self.size:
+                self._lanes.append(OwnLane())
 
-    def collect(self, timeout: float = 0.1) -> list[tuple[Hashable, Any]]:
-        """The key and result of each task that has finished. The work of a dead worker is sent again."""
-        finished = []
-        for future in wait(self._running, timeout, FIRST_COMPLETED).done:
-            if isinstance(future.exception(), BrokenExecutor):
-                self._recover()
-                break
-            task, reply = self._running.pop(future), future.result()
-            for record in reply.records:
-                logs.replay(record)
-            self._compare(reply.platform)
-            if reply.result is None:
-                self._send(task, with_shared=True)
-            else:
-                finished.append((task.key, unpack(reply.result, task.shared.value)))
-        return finished
+    def submit(self, shared: Shared, function: Callable[..., Any], *arguments: Any) -> Future[Any]:
+        task = _Task(shared, pack((function, arguments), shared.value))
+        self._tokens.add(shared.token)
+        self._queue.append(task)
+        self._dispatch()
+        return task.outcome
 
-    def _send(self, task: _Task, with_shared: bool) -> None:
-        shared = task.shared.pickled if with_shared else None
+    def wait(self) -> None:
+        """Until a worker answers, or for a moment: on Windows, Ctrl-C doesn't end a wait."""
+        wait([sent for _, sent in self._running.values()], 0.1, FIRST_COMPLETED)
+        for lane, (task, sent) in list(self._running.items()):
+            if sent.done():
+                del self._running[lane]
+                self._receive(lane, task, sent)
+        if self._dask and time.monotonic() > self._recount_due:
+            self._recount()
+        self._dispatch()
+
+    def _dispatch(self) -> None:
+        free = [lane for lane in self._lanes[: self.size] if lane not in self._running]
+        while free and self._queue:
+            if not (task := self._queue.popleft()).outcome.cancelled():
+                self._send(free.pop(), task)
+
+    def _send(self, lane: Lane, task: _Task, shared: bytes | None = None) -> None:
         levels = logs.logger_levels() if self.borrowed else None
         parcel = worker.Parcel(task.shared.token, task.packed, shared, worker.identity(), levels)
-        future: Future[worker.Reply] = Future()
-        if hasattr(self._executor, "apply_async"):
-            future.set_running_or_notify_cancel()
-            self._executor.apply_async(worker.run, (parcel,), {}, future.set_result, future.set_exception)
+        self._running[lane] = task, lane.send(parcel)
+
+    def _receive(self, lane: Lane, task: _Task, sent: Future[worker.Reply]) -> None:
+        error = CancelledError("it was cancelled") if sent.cancelled() else sent.exception()
+        if error is not None:
+            self._recover(lane, task, error)
+            return
+        reply = sent.result()
+        for record in reply.records:
+            logs.replay(record)
+        self._compare(reply.platform)
+        if task.outcome.cancelled():
+            return
+        if reply.error is not None:
+            task.outcome.set_exception(reply.error)
+        elif reply.result is None:
+            log.debug("Sending the data to a worker.")
+            self._send(lane, task, task.shared.pickled)
         else:
-            try:
-                future = self._executor.submit(worker.run, parcel)
-            except BrokenExecutor as error:
-                future.set_exception(error)
-        self._running[future] = task
+            task.outcome.set_result(unpack(reply.result, task.shared.value))
 
-    def _recover(self) -> None:
-        tasks, self._running = list(self._running.values()), {}
-        if self.borrowed or any(task.deaths >= MOST_DEATHS for task in tasks):
-            raise RuntimeError(
-                "A worker process died and could not be replaced. Is the machine out of memory?"
-            )
-        log.warning("A worker process died. Its work is being redone.")
-        self._stop()
-        self.start()
-        for task in tasks:
+    def _recover(self, lane: Lane, task: _Task, error: BaseException) -> None:
+        why = f"The executor could not run a task ({type(error).__name__}: {error})."
+        if isinstance(error, BrokenExecutor) and not self.borrowed:
+            lane.close()
+            self._lanes[self._lanes.index(lane)] = OwnLane()
             task.deaths += 1
-            self._send(task, with_shared=False)
+            if task.deaths <= MOST_DEATHS:
+                log.warning("A worker process died. Its work is being redone.")
+                self._queue.appendleft(task)
+                return
+            why = f"{task.deaths} workers died on the same task. Is memory short, or does a plugin crash?"
+        if not task.outcome.cancelled():
+            task.outcome.set_exception(WorkerLost(why))
 
-    def _stop(self) -> None:
-        if self._receiver is not None:
-            self._executor.shutdown(wait=True, kill_workers=True)
-            self._receiver.close()
-            self._executor = self._receiver = None
+    def _recount(self) -> int:
+        """Follow a Dask cluster as its workers come and go."""
+        assert self._dask is not None
+        threads: int = sum(self._dask.nthreads().values())
+        self.size, self._recount_due = max(1, threads), time.monotonic() + RECOUNT_SECONDS
+        while len(self._lanes) < self.size:
+            self._lanes.append(DaskLane(self._dask.get_executor(pure=False)))
+        return threads
 
     def _compare(self, theirs: dict[str, str]) -> None:
         if not self._warned and (difference := differences(worker.this_platform(), theirs)):
@@ -176,4 +196,7 @@ class Pool:
 
 def differences(ours: dict[str, Any], theirs: dict[str, Any]) -> str:
     names = (name for name in ours | theirs if ours.get(name) != theirs.get(name))
-    return "; ".join(f"{name} is {ours.get(name)} here and {theirs.get(name)} there" for name in names)
+    return "; ".join(
+        f"{name} is {ours.get(name, 'not set')} here and {theirs.get(name, 'not set')} there"
+        for name in names
+    )

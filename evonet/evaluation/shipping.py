@@ -7,6 +7,8 @@ from typing import Any
 
 import cloudpickle
 
+from evonet.errors import InputError
+
 _shared: ContextVar[Any] = ContextVar("shared")
 
 
@@ -14,13 +16,24 @@ def _current_shared() -> Any:
     return _shared.get()
 
 
-def pack(value: Any, shared: Any) -> bytes:
-    class Packer(cloudpickle.Pickler):  # type: ignore[misc]
-        def reducer_override(self, item: Any) -> Any:
-            return (_current_shared, ()) if item is shared else super().reducer_override(item)
+class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
+    shared: Any
 
+    def reducer_override(self, item: Any) -> Any:
+        return (_current_shared, ()) if item is self.shared else super().reducer_override(item)
+
+
+def pack(value: Any, shared: Any = None) -> bytes:
     stream = io.BytesIO()
-    Packer(stream, protocol=5).dump(value)
+    packer = _Packer(stream, protocol=5)
+    packer.shared = shared
+    try:
+        packer.dump(value)
+    except (pickle.PicklingError, TypeError) as error:
+        raise InputError(
+            f"An operator or function cannot be sent to a worker or saved in a checkpoint ({error}). "
+            "Create that object inside the function, or use one job and no checkpoint."
+        ) from None
     return stream.getvalue()
 
 

@@ -9,6 +9,9 @@ import signal
 import socket
 import threading
 import time
+import traceback
+from collections.abc import Iterable
+from contextlib import nullcontext
 from functools import cache
 from importlib import metadata
 from typing import Any, NamedTuple
@@ -16,7 +19,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import psutil
 
-from evonet.errors import PluginError
+from evonet.errors import InputError, PluginError
 from evonet.evaluation import logs
 from evonet.evaluation.shipping import pack, unpack
 from evonet.network.blas import one_thread
@@ -37,9 +40,10 @@ class Parcel(NamedTuple):
 
 
 class Reply(NamedTuple):
-    """`result` is None if the worker lacks the shared value."""
+    """With neither `result` nor `error`, it asks for the shared value."""
 
     result: bytes | None
+    error: Exception | None
     records: list[logging.LogRecord]
     platform: dict[str, str]
 
@@ -58,44 +62,60 @@ def this_platform() -> dict[str, str]:
     return {**versions, "python": platform.python_version(), "cpu": " ".join([platform.machine(), *vectors])}
 
 
-def start(outlet: logs.Outlet, log_levels: dict[str, int], parent: int) -> None:
+def start(log_pipe: Any, log_levels: dict[str, int], parent: int) -> None:
     """Set up one of our own workers. Ctrl-C is the parent's to handle, and a worker never outlives it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    logs.send_to(outlet, logging.root)
-    logs.apply_levels(log_levels)
-    threading.Thread(target=_exit_with, args=(psutil.Process(parent),), daemon=True).start()
+    logs.send_home(log_pipe, log_levels)
+    threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
 
 
-def _exit_with(parent: psutil.Process) -> None:
+def _exit_with(pid: int) -> None:
     try:
+        parent = psutil.Process(pid)
         while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
             time.sleep(0.2)
     finally:
         os._exit(1)
 
 
-def warm_up(modules: list[str]) -> None:
+def warm_up(modules: Iterable[str]) -> None:
     for module in modules:
         importlib.import_module(module)
+    with one_thread():
+        this_platform()
+
+
+def forget(tokens: Iterable[str]) -> None:
+    for token in tokens:
+        _shared_values.pop(token, None)
 
 
 def run(parcel: Parcel) -> Reply:
-    collecting = parcel.log_levels is not None and parcel.sender != identity()
-    records = logs.start_collecting(parcel.log_levels or {}) if collecting else []
+    levels = None if parcel.sender == identity() else parcel.log_levels
+    result = failure = None
+    with nullcontext([]) if levels is None else logs.collecting(levels) as records:
+        try:
+            result = _work(parcel)
+        except Exception as error:
+            failure = error
+            if not isinstance(error, InputError):
+                error.add_note(f"In a worker:\n{traceback.format_exc()}")
+    return Reply(result, failure, records, this_platform())
+
+
+def _work(parcel: Parcel) -> bytes | None:
     try:
         shared = _shared_values.get(parcel.token)
         if shared is None:
             if parcel.shared is None:
-                return Reply(None, records, this_platform())
+                return None
             shared = _shared_values[parcel.token] = pickle.loads(parcel.shared)
             log.debug("Process %d received the data.", os.getpid())
-            for token in list(_shared_values)[:-KEPT_SHARED]:
-                _shared_values.pop(token, None)
+            forget(list(_shared_values)[:-KEPT_SHARED])
         function, arguments = unpack(parcel.task, shared)
     except (ImportError, AttributeError) as error:
         raise PluginError(
             f"A worker on {identity()[0]} lacks a plugin or module: {error}. Install it there too."
         ) from None
     with one_thread():
-        result = function(shared, *arguments)
-    return Reply(pack(result, shared), records, this_platform())
+        return pack(function(shared, *arguments), shared)

@@ -22,7 +22,10 @@ EVERY_SECONDS = 1.0
 
 def read(path: Path) -> tuple[dict[str, Any], bytes]:
     """The header and the pickled jobs."""
-    line, _, jobs = path.read_bytes().partition(b"\n")
+    try:
+        line, _, jobs = path.read_bytes().partition(b"\n")
+    except OSError as error:
+        raise InputError(f"Cannot read the checkpoint {path}: {error.strerror}.") from None
     try:
         header = json.loads(line)
         whole = header["format"] == FORMAT and (header["version"] != VERSION or header["sum"] == _sum(jobs))
@@ -46,7 +49,7 @@ class Checkpoint:
 
     def __init__(self, path: Path, run: dict[str, Any], shared: Any) -> None:
         self.path, self.run, self.shared = path, json.loads(json.dumps(run, default=str)), shared
-        self._due = -math.inf
+        self._due, self._failing = -math.inf, False
 
     def load(self) -> list[Job]:
         header, packed = read(self.path)
@@ -64,11 +67,19 @@ class Checkpoint:
             ) from None
         return jobs
 
-    def save(self, jobs: list[Job], *, now: bool = False) -> None:
-        started = time.monotonic()
-        if now or started > self._due:
-            packed = pack(jobs, self.shared)
-            header = {"format": FORMAT, "version": VERSION, "run": self.run, "platform": this_platform()}
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            write_atomically(self.path, json.dumps(header | {"sum": _sum(packed)}).encode() + b"\n" + packed)
-            self._due = started + max(EVERY_SECONDS, 30 * (time.monotonic() - started))
+    def save(self, jobs: list[Job]) -> None:
+        started, packed = time.monotonic(), pack(jobs, self.shared)
+        header = {"format": FORMAT, "version": VERSION, "run": self.run, "platform": this_platform()}
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(self.path, json.dumps(header | {"sum": _sum(packed)}).encode() + b"\n" + packed)
+        self._due = started + max(EVERY_SECONDS, 30 * (time.monotonic() - started))
+
+    def keep_up(self, jobs: list[Job]) -> None:
+        """Save if it is time. A disk that has filled up doesn't end the run."""
+        if time.monotonic() > self._due or all(job.done for job in jobs):
+            try:
+                self.save(jobs)
+            except OSError as error:
+                if not self._failing:
+                    log.warning("Cannot update %s: %s. The run goes on.", self.path, error.strerror)
+                self._due, self._failing = time.monotonic() + EVERY_SECONDS, True

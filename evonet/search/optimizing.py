@@ -11,6 +11,7 @@ from evonet.errors import InputError
 from evonet.evolution.engine import Evolution
 from evonet.evolution.individual import Individual
 from evonet.options import OptimizeOptions
+from evonet.search.describing import signed
 from evonet.search.functions import FunctionProblem, named_problem
 from evonet.search.problem import Problem
 from evonet.search.schedule import Job
@@ -65,14 +66,17 @@ def optimize(
     job.evolution = start_evolution(problem, checked, session.seed, first)
     jobs = [job]
     try:
-        session.run(
-            jobs, problem, lambda: f"{problem.plugin.name}, length {problem.length}", search_share=1.0
-        )
+        session.run(jobs, problem, lambda: described(problem) | {"first": signed(first)}, search_share=1.0)
     except KeyboardInterrupt:
         if jobs[0].evolution is None or jobs[0].evolution.best is None:
             raise
         raise Interrupted(_optimum(jobs[0], session)) from None
     return _optimum(jobs[0], session)
+
+
+def described(problem: FunctionProblem) -> dict[str, Any]:
+    """What tells one problem from another."""
+    return {name: signed(getattr(problem, name)) for name in ("function", *SHAPE)}
 
 
 def as_problem(problem: Any, shape: dict[str, Any]) -> FunctionProblem:

@@ -11,6 +11,7 @@ from evonet.model.dataset import Dataset
 from evonet.network.blas import one_thread
 from evonet.options import DeliveryOptions, TopologyOptions, TwoStageOptions
 from evonet.search.delivering import deliver
+from evonet.search.describing import signed
 from evonet.search.folds import outer_folds
 from evonet.search.plan import Plan
 from evonet.search.presets import topology_plan, two_stage_plan
@@ -18,6 +19,8 @@ from evonet.search.procedure import Procedure, Topology, TwoStage
 from evonet.search.result import Result
 from evonet.search.session import Interrupted, OnProgress, Session
 
+# On a table of this many cells the first slice alone outlasts the start of workers.
+HEAVY_CELLS = 250_000
 DATA_OPTIONS = ("task", "groups", "sample_weight")
 MakeProcedure = Callable[[Dataset, Plan, Array, int | None, bool], Procedure]
 
@@ -62,9 +65,18 @@ def run(
     jobs: list[Any] = [make(dataset, plan, np.arange(len(dataset)), None, judged)]
     jobs += [make(dataset, plan, train, fold, judged) for fold, (train, _) in enumerate(folds)]
     tests = [test for _, test in folds]
+
+    def inputs() -> dict[str, Any]:
+        start = getattr(jobs[0], "start", None)  # a model that was given to be pruned
+        return {
+            "data": dataset.fingerprint(),
+            "validation": validation and validation.fingerprint(),
+            "model": signed(start and start.network.vector),
+        }
+
     with one_thread():
         try:
-            session.run(jobs, dataset, dataset.fingerprint)
+            session.run(jobs, dataset, inputs, heavy=len(dataset) * len(dataset.columns) > HEAVY_CELLS)
         except KeyboardInterrupt:
             if not jobs[0].finished_tasks:
                 raise

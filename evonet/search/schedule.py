@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -14,6 +15,8 @@ from evonet.evolution.records import Generation
 SLICE_SECONDS = 0.3
 # Workers take over a second to start, so a run with less than this left is quicker without them.
 WORTH_WORKERS_SECONDS = 3.0
+# A slice can't always end on time. If one takes this long, waiting for workers beats beginning another.
+LONG_SLICE_SECONDS = 2.0
 
 
 class Budget(NamedTuple):
@@ -52,16 +55,19 @@ class Job:
         return news
 
 
-def _slice(shared: Any, job: Job, budget: Budget, spread: Spread = map) -> Job:
+def _slice(shared: Any, job: Job, budget: Budget, seconds: float, spread: Spread = map) -> Job:
     started = time.time()
-    job.advance(budget._replace(pause=started + SLICE_SECONDS), spread)
+    job.advance(budget._replace(pause=started + seconds), spread)
     job.seconds += time.time() - started
     return job
 
 
 @dataclass
 class Schedule:
-    """`jobs[0]` is the main search. It has priority, callbacks watch it, and it alone must finish."""
+    """`jobs[0]` is the main search. It has priority, callbacks watch it, and it alone must finish.
+
+    `heavy` says that slices will be long, so that workers start at once.
+    """
 
     jobs: list[Job]
     shared: Any
@@ -69,6 +75,7 @@ class Schedule:
     budget: Budget
     callbacks: list[Callable[[Generation], Any]] = field(default_factory=list)
     after_slice: Callable[[], None] = lambda: None
+    heavy: bool = False
 
     @property
     def share_done(self) -> float:
@@ -76,25 +83,38 @@ class Schedule:
 
     def run(self) -> None:
         shared, spreader, pool = Shared(self.shared), Spreader(self.pool), self.pool
+        sent: dict[int, Future[Job]] = {}
         first: tuple[float, float] | None = None
         while waiting := self._waiting():
-            if pool.busy or (pool.ready and len(self.jobs) > 1):
-                idle = [place for place in waiting if place not in pool.busy]
-                for place in idle[: pool.size - len(pool.busy)]:
-                    pool.submit(place, shared, _slice, self.jobs[place], self._budget(place))
-                for key, job in pool.collect():
-                    self.jobs[key] = job  # type: ignore[call-overload]
+            if self.heavy or (first and self._worth_workers(*first)):
+                pool.start(len(waiting) if len(self.jobs) > 1 else pool.size)
+            on_pool = bool(sent) or pool.ready or (pool.started and self.heavy)
+            if on_pool and len(self.jobs) > 1:
+                self._exchange([place for place in waiting if place not in sent], sent, shared)
             else:
-                _slice(None, self.jobs[waiting[0]], self._budget(waiting[0]), spreader if pool.ready else map)
-                # Timed from the end of the first slice, which also loads the compiled trainer.
+                job, started = self.jobs[waiting[0]], time.time()
+                _slice(None, job, self._budget(waiting[0]), SLICE_SECONDS, spreader if on_pool else map)
+                self.heavy |= time.time() - started > LONG_SLICE_SECONDS and self.share_done < 0.5
+                # The pace is timed from the end of the first slice, which also loads the compiled trainer.
                 first = first or (time.time(), self.share_done)
-                spent, share = time.time() - first[0], self.share_done
-                if spent > SLICE_SECONDS / 2 and spent * (1 - share) > WORTH_WORKERS_SECONDS * (
-                    share - first[1]
-                ):
-                    pool.start()
             self._call_back()
             self.after_slice()
+
+    def _worth_workers(self, since: float, share_then: float) -> bool:
+        now, share = time.time(), self.share_done
+        left = (now - since) * (1 - share) / max(share - share_then, 1e-9)
+        return (
+            now - since > SLICE_SECONDS / 2 and min(left, self.budget.deadline - now) > WORTH_WORKERS_SECONDS
+        )
+
+    def _exchange(self, unsent: list[int], sent: dict[int, Future[Job]], shared: Shared) -> None:
+        """Give each idle worker a slice, and take back those that are finished."""
+        seconds = max(SLICE_SECONDS, self.pool.worth_sending)
+        for place in unsent[: self.pool.idle]:
+            sent[place] = self.pool.submit(shared, _slice, self.jobs[place], self._budget(place), seconds)
+        self.pool.wait()
+        for place in [place for place, future in sent.items() if future.done()]:
+            self.jobs[place] = sent.pop(place).result()
 
     def _waiting(self) -> list[int]:
         """The unfinished jobs: the main one, then those that have had the least time."""

@@ -8,9 +8,10 @@ from typing import Any
 
 from evonet.errors import InputError
 from evonet.evaluation.pool import Pool
+from evonet.network.blas import one_thread
 from evonet.options import MachineOptions, RunOptions
-from evonet.registry.loading import name_of
 from evonet.search import checkpoint
+from evonet.search.describing import plain, signed
 from evonet.search.schedule import Budget, Job, Schedule
 from evonet.seeds import as_seed
 
@@ -29,12 +30,8 @@ class Interrupted(KeyboardInterrupt):
 
 class Session:
     def __init__(self, command: str, options: RunOptions, on_progress: OnProgress | None = None) -> None:
-        self.command, self.options, self.on_progress, self.started = (
-            command,
-            options,
-            on_progress,
-            time.time(),
-        )
+        self.command, self.options, self.on_progress = command, options, on_progress
+        self.started = time.time()
         if options.resume and options.checkpoint is None:
             raise InputError(
                 "To resume, give the checkpoint of the earlier run (on the command line, its --out)."
@@ -45,41 +42,48 @@ class Session:
             self.seed = checkpoint.read(options.checkpoint)[0]["run"]["seed"]
 
     @property
+    def _shaping(self) -> dict[str, Any]:
+        incidental = {item.name for item in fields(MachineOptions)} | {"random_state"}
+        return {name: value for name, value in self.options.given().items() if name not in incidental}
+
+    @property
     def given(self) -> dict[str, Any]:
         """The options that shape the result, as plain values."""
-        incidental = {item.name for item in fields(MachineOptions)} | {"random_state"}
-        return {name: _plain(value) for name, value in self.options.given().items() if name not in incidental}
+        return {name: plain(value) for name, value in self._shaping.items()}
 
     def run(
-        self, jobs: list[Job], shared: Any, fingerprint: Callable[[], str], search_share: float = SEARCH_SHARE
+        self,
+        jobs: list[Job],
+        shared: Any,
+        inputs: Callable[[], dict[str, Any]],
+        search_share: float = SEARCH_SHARE,
+        heavy: bool = False,
     ) -> None:
-        """Advance `jobs`, in place, until they are done. On resuming, the checkpoint's replace them."""
+        """Advance `jobs`, in place, until they are done. On resuming, the checkpoint's replace them.
+
+        `inputs` describes what fixes the result besides the options. The first call of `on_progress` comes
+        when everything has been checked and no work has been done.
+        """
         options, saved = self.options, None
+        if self.on_progress:
+            self.on_progress(0.0)
         if options.checkpoint is not None:
-            run = {"command": self.command, "data": fingerprint(), "seed": self.seed, **self.given}
+            run = {"command": self.command, **inputs(), "seed": self.seed, **signed(self._shaping)}
             run.pop("max_seconds", None)
             saved = checkpoint.Checkpoint(options.checkpoint, run, shared)
             if self.resuming:
                 jobs[:] = saved.load()
-            saved.save(jobs)
+            else:
+                saved.save(jobs)
         limit = options.max_seconds or math.inf
         budget = Budget(search_deadline=self.started + search_share * limit, deadline=self.started + limit)
 
         def after_slice() -> None:
             if self.on_progress:
-                self.on_progress(schedule.share_done)
+                self.on_progress(sum(job.share_done for job in jobs) / len(jobs))
             # What the clock cut short is not the state of an unbroken run.
             if saved and time.time() < budget.search_deadline:
-                saved.save(jobs, now=all(job.done for job in jobs))
+                saved.keep_up(jobs)
 
-        with Pool(options.n_jobs, options.executor) as pool:
-            schedule = Schedule(jobs, shared, pool, budget, options.callbacks or [], after_slice)
-            schedule.run()
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {str(name): _plain(item) for name, item in value.items()}
-    if isinstance(value, str | int | float | list) or value is None:
-        return value
-    return name_of(value) if callable(value) else repr(value)
+        with one_thread(), Pool(options.n_jobs, options.executor) as pool:
+            Schedule(jobs, shared, pool, budget, options.callbacks or [], after_slice, heavy).run()
