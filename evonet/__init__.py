@@ -14,9 +14,13 @@ if TYPE_CHECKING:
     from evonet.estimators.estimators import TwoStageClassifier as TwoStageClassifier
     from evonet.estimators.estimators import TwoStageRegressor as TwoStageRegressor
     from evonet.evaluation.scoring import score as score
+    from evonet.lessons.catalog import lab as lab
+    from evonet.lessons.recorder import Recorder as Recorder
     from evonet.model.model import Model as Model
     from evonet.model.storage import load as load
     from evonet.network.graph import Network as Network
+    from evonet.output.exporting import export as export
+    from evonet.output.reporting import report as report
     from evonet.search.optimizing import optimize as optimize
     from evonet.search.problem import Problem as Problem
     from evonet.search.pruning_run import prune as prune
@@ -24,6 +28,7 @@ if TYPE_CHECKING:
     from evonet.search.runs import reduce as reduce
     from evonet.search.session import Interrupted as Interrupted
     from evonet.search.toolbox import build_toolbox as build_toolbox
+    from evonet.studies.comparing import compare as compare
     from evonet.tables.reading import read_table as read_table
 
 # Each name is imported on first use, so that `evonet --help` and workers load only what they need.
@@ -49,6 +54,11 @@ _HOMES = {
     "Interrupted": "search.session",
     "build_toolbox": "search.toolbox",
     "read_table": "tables.reading",
+    "compare": "studies.comparing",
+    "lab": "lessons.catalog",
+    "Recorder": "lessons.recorder",
+    "export": "output.exporting",
+    "report": "output.reporting",
 }
 
 

@@ -3,6 +3,7 @@
 import io
 import logging
 import os
+import shlex
 import sys
 from importlib import import_module
 
@@ -11,7 +12,19 @@ import click
 from evonet.errors import InputError
 from evonet.tables.text import terminal_text
 
-COMMANDS = ("reduce", "evolve", "prune", "optimize", "predict", "score", "inspect")
+COMMANDS = (
+    "reduce",
+    "evolve",
+    "prune",
+    "optimize",
+    "predict",
+    "score",
+    "export",
+    "inspect",
+    "compare",
+    "lab",
+    "plugins",
+)
 
 
 class Commands(click.Group):
@@ -46,8 +59,9 @@ def main(arguments: list[str] | None = None) -> int:
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     log, handler = logging.getLogger("evonet"), _ToStandardError()
     log.addHandler(handler)
+    typed = shlex.join(["evonet", *(sys.argv[1:] if arguments is None else arguments)])  # for the report
     try:
-        return evonet.main(arguments, "evonet", standalone_mode=False) or 0
+        return evonet.main(arguments, "evonet", standalone_mode=False, obj=typed) or 0
     except click.ClickException as error:
         error.show()
         return error.exit_code
