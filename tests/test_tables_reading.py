@@ -94,9 +94,16 @@ def test_layouts_give_the_clean_result(read, text, target):
     ],
 )
 def test_spellings_of_numbers(read, cells, expected):
-    # With a byte-order mark, as a few symbols are too little to tell the encoding by.
-    content = with_column(cells, separator=";").encode("utf-8-sig")
+    content = with_column(cells, separator=";").encode()
     np.testing.assert_array_equal(read(content).features["x"], expected)
+
+
+@pytest.mark.parametrize("name", ["±", "µg", "½", "año", "Größe", "°C", "€", "я", "中", "BMI é"])
+@pytest.mark.parametrize("rows_above", [4, 30_000])
+def test_utf8_is_read_as_utf8_however_little_and_late_it_shows(read, name, rows_above):
+    table = read(("x,y\n" + "plain,0\nother,1\n" * (rows_above // 2) + f"{name},1\n").encode())
+    assert table.features["x"].iloc[-1] == name
+    assert not any("--text-encoding" in note for note in table.notes)
 
 
 def test_a_guessed_code_page_is_reported_and_can_be_overruled(read):

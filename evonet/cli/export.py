@@ -25,7 +25,5 @@ def command(model_path: str, format_name: str | None, out: Path, overwrite: bool
     format_name = format_name or SUFFIXES.get(out.suffix.lower())
     if format_name is None:
         raise InputError(f"Add --format, or end --out in one of {', '.join(SUFFIXES)}.")
-    if out.exists() and not overwrite:
-        raise InputError(f"{out} already exists. Choose another --out, or add --overwrite.")
     export(load(model_path), format_name, out, overwrite=overwrite)
     click.echo(f"Saved {click.format_filename(out)}.", err=True)

@@ -10,6 +10,13 @@ from evonet.tables.text import terminal_text
 
 DIALECT = ("sheet", "decimal", "header", "encoding")
 
+threshold_option = click.option(
+    "--threshold",
+    type=float,
+    metavar="P",
+    help="Probability above which the second of two classes is predicted. Default: the model's.",
+)
+
 
 def print_skipped(frame: Any) -> None:
     for note in frame.attrs.get("notes", ()):
@@ -24,15 +31,22 @@ def read_labelled(
     task: str,
     all_names: Sequence[str],
     dialect: dict[str, Any],
+    target_in: str | None = None,
 ) -> tuple[Any, Any]:
-    """The features and the target, without the rows that have no target."""
+    """The features and the target, without the rows that have no target. `target_in` is --target."""
     from evonet.tables.matching import read_columns
 
     numeric, categorical = (
         ([*numeric, target], categorical) if task == "regression" else (numeric, [*categorical, target])
     )
     frame = read_columns(
-        data, numeric=numeric, categorical=categorical, all_names=all_names, target=target, **dialect
+        data,
+        numeric=numeric,
+        categorical=categorical,
+        all_names=all_names,
+        target=target,
+        target_in=target_in,
+        **dialect,
     )
     print_skipped(frame)
     labelled = frame[frame[target].notna()]

@@ -6,18 +6,20 @@ from typing import Any
 import click
 
 from evonet.cli import flags
-from evonet.cli.matching import read_labelled
+from evonet.cli.matching import read_labelled, threshold_option
 from evonet.cli.table_options import dialect_options
 
 
 @click.command("score")
 @click.argument("model_path", metavar="MODEL")
 @click.argument("data")
-@click.option("--target", metavar="COLUMN", help="The column of true values. Default: the one trained on.")
-@click.option("--metric", metavar="NAME", help="Default: the metric of the run that made the model.")
 @click.option(
-    "--threshold", type=float, metavar="P", help="Probability above which the second class is predicted."
+    "--target",
+    metavar="COLUMN",
+    help="The true values: a name, a position from 1, or 'last'. Default: the column trained on.",
 )
+@click.option("--metric", metavar="NAME", help="Default: the metric of the run that made the model.")
+@threshold_option
 @dialect_options
 @flags.as_json
 def command(
@@ -35,10 +37,9 @@ def command(
 
     model = load(model_path)
     names = list(model.file_columns or model.trained_on)
-    if target == "last" or (target or "").isdecimal() and target not in names:
-        target = None  # a position says no more than the training file's columns already do
+    model.check_threshold(threshold)
     X, y = read_labelled(
-        data, model.numeric, model.categorical, target or model.target.name, model.task, names, reading
+        data, model.numeric, model.categorical, model.target.name, model.task, names, reading, target
     )
     result = score(model, X, y, metric, threshold)
     click.echo(json.dumps(result.summary(), indent=2) if as_json else str(result))

@@ -1,5 +1,7 @@
 """The before-and-after summary of a run, for a terminal."""
 
+import textwrap
+
 from rich import box
 from rich.console import Console
 from rich.table import Table
@@ -9,13 +11,17 @@ from evonet.search.result import Result
 from evonet.tables.text import terminal_text
 
 MOST_LISTED = 24
+GLUE = "\N{NO-BREAK SPACE}"  # keeps a name and its share on one line
 
 
 def print_summary(result: Result) -> None:
     console = Console(highlight=False)
     console.print(_comparison(result))
     for line in _remarks(result):
-        console.print(Text(terminal_text(line)), soft_wrap=True)
+        lines = textwrap.wrap(
+            terminal_text(line), min(console.width, 100), subsequent_indent="  ", break_on_hyphens=False
+        )
+        console.print(Text("\n".join(lines).replace(GLUE, " ")), soft_wrap=True)
 
 
 def _comparison(result: Result) -> Table:
@@ -44,23 +50,29 @@ def _comparison(result: Result) -> Table:
 def _remarks(result: Result) -> list[str]:
     heldout, text, columns = result.heldout, result.metric.text, result.model.columns
     kept = heldout.kept if heldout else {}
-    listed = [f"{name} ({kept.get(name, 0):.0%})" if kept else name for name in columns]
+    steadiest = sorted(columns, key=lambda name: -kept.get(name, 0))
+    listed = [
+        (f"{name} ({kept.get(name, 0):.0%})" if kept else name).replace(" ", GLUE) for name in steadiest
+    ]
     more = f" and {len(columns) - MOST_LISTED:,} more" if len(columns) > MOST_LISTED else ""
     title = "Inputs kept (and in what share of folds)" if kept else "Inputs kept"
     lines = [f"{title}: {', '.join(listed[:MOST_LISTED])}{more}."]
     if heldout:
         others = {"linear": "a linear model", "trivial": "a constant guess"}
         errors = [
-            f"{words} {text(heldout.baselines[name])}"
+            f"{words} has {text(heldout.baselines[name])}"
             for name, words in others.items()
             if name in heldout.baselines
         ]
-        lines.append(f"Held-out figures are from {heldout.source}. On the same rows: {', '.join(errors)}.")
+        lines.append(
+            f"On {heldout.source}, {' and '.join(errors)}." if errors else f"Judged on {heldout.source}."
+        )
     if result.search_error is not None:
         counts = result.counts
         nonviable = f", {counts['nonviable']:,} nonviable" if counts["nonviable"] else ""
-        lines.append(
-            f"The search's own score, which flatters: {text(result.search_error)}. {counts['evaluations']:,} "
-            f"candidates trained{nonviable}; stopped by {result.stop_reason}; {result.seconds:.1f} s."
-        )
-    return lines + result.notes
+        lines += [
+            f"{counts['evaluations']:,} candidates trained{nonviable}; stopped by {result.stop_reason}; "
+            f"{result.seconds:.1f} s.",
+            f"The search's own score, which flatters: {text(result.search_error)}.",
+        ]
+    return [*result.notes, *[""] * bool(result.notes), *lines]

@@ -9,7 +9,8 @@ import numpy as np
 
 from evonet.errors import InputError
 from evonet.network.functions import Array
-from evonet.tables.names import find_column, label_key, label_text
+from evonet.tables.labels import label_key, label_text
+from evonet.tables.names import find_column
 
 # A text column is taken for numbers with typing errors when at least this share of it is numbers.
 MOSTLY = 0.8

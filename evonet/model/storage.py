@@ -1,6 +1,8 @@
 """`model.json`: versioned, readable, and free of code."""
 
 import json
+import math
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -10,12 +12,14 @@ from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, ValidationErr
 
 from evonet.errors import InputError
 from evonet.files import StrPath, write_atomically
+from evonet.model.columns import Column
 from evonet.model.model import Model
-from evonet.model.preprocessing import CategoryInput, NumericInput, Target
+from evonet.model.preprocessing import CategoryInput, Input, NumericInput, Target
 from evonet.network.graph import Network
 
 FORMAT, VERSION = "evonet-model", 1
 MOST_CELLS = 50_000_000
+LARGEST = 1e150  # two such numbers multiply safely
 
 
 class _Part(BaseModel):
@@ -104,8 +108,8 @@ def _model(file: _File) -> Model:
     labels = target.classes
     faults = {
         "It is too large.": shape[0] * shape[1] > MOST_CELLS,
-        "Its classes are not two or more labels.": labels is not None
-        and (len(labels) < 2 or not all(isinstance(label, str | int | float) for label in labels)),
+        "Its classes are not two or more different labels.": labels is not None
+        and not (all(map(_is_label, labels)) and len(set(labels)) == len(labels) > 1),
         "Its outputs don't match its target.": len(file.outputs) != target.n_outputs,
         "An input's scaling is impossible.": any(
             item.scale <= 0 or item.low > item.high or (item.tail is not None and item.tail <= 0)
@@ -129,4 +133,26 @@ def _model(file: _File) -> Model:
         weights[row, neuron.reads], mask[row, neuron.reads] = neuron.weights, True
         weights[row, -1], mask[row, -1] = neuron.bias or 0.0, neuron.bias is not None
     network = Network(weights, mask, len(file.outputs), file.activation, target.output).checked()
+    if not _stays_finite(file.inputs, network, target):
+        raise InputError("Its numbers are so large that a prediction could overflow.")
     return Model(file.inputs, network, target, file.trained_on, file.threshold, file.file_columns, file.about)
+
+
+def _is_label(label: object) -> bool:
+    if isinstance(label, str):
+        return label.encode(errors="replace").decode() == label
+    return isinstance(label, int) or (isinstance(label, float) and math.isfinite(label))
+
+
+def _stays_finite(inputs: Sequence[Input], network: Network, target: Target) -> bool:
+    """Inputs are clipped, so their limits and the sizes of the weights bound every sum."""
+    with np.errstate(all="ignore"):
+        limits = [
+            np.abs(item.encode(Column("", np.array([item.low, item.high])), slice(None))).max()
+            if isinstance(item, NumericInput)
+            else 1.0
+            for item in inputs
+        ]
+        bounds = network.with_weights(np.abs(network.weights)).activations(np.array(limits)[:, None])
+        largest = np.abs([*bounds.ravel(), *network.vector, target.center, target.scale]).max()
+    return bool(largest < LARGEST)

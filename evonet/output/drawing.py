@@ -119,7 +119,7 @@ def _links(network: Network, strengths: Array, places: Places, gap: float, names
 
 
 def _neurons(network: Network, places: Places, names: list[str]) -> Iterator[str]:
-    inputs, read = network.n_inputs, network.mask.any(axis=0)
+    inputs, read = network.n_inputs, np.asarray(network.mask.any(axis=0))
     for neuron, (x, y) in places.items():
         is_output = neuron >= inputs + network.n_hidden
         colour = INK if is_output or read[neuron] else "#aab2bd"

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from evonet.errors import InputError
 from evonet.tables.cells import CURRENCIES, Number, is_missing, is_missing_number, parse_number
-from evonet.tables.names import label_key, label_text
+from evonet.tables.labels import label_key, label_text
 
 FEW_VALUES = 10
 

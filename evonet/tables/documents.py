@@ -8,7 +8,7 @@ import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+import chardet
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from evonet.errors import InputError, unknown
@@ -17,7 +17,7 @@ from evonet.tables.limits import check_size
 from evonet.tables.names import name_key
 from evonet.tables.table import Task
 
-ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1251", "cp1252"]
+ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "cp1251", "cp1252"]
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _OTHER_FORMAT = re.compile(r'\s*(\[\s*)?\{\s*"|\s*<(\?xml|!doctype|html)|%PDF-', re.IGNORECASE)
@@ -83,17 +83,26 @@ def _not_a_table() -> InputError:
 
 
 def _decode(data: bytes, encoding: str | None) -> tuple[str, list[str]]:
-    if encoding:
-        try:
-            return data.decode(encoding), []
-        except (LookupError, UnicodeError) as error:
-            raise InputError(f"Cannot read the file with --text-encoding {encoding}: {error}.") from error
-    # A table is not prose, so no amount of punctuation may rule an encoding out.
-    match = from_bytes(data, cp_isolation=ENCODINGS, threshold=10.0).best()
-    if match is None:
+    found = (
+        encoding
+        or chardet.detect(
+            data.replace(b"\x1b", b" ").removesuffix(
+                b"\x1a"
+            ),  # colour codes and a DOS end mark are not binary
+            max_bytes=len(data) + 1,  # the first letter outside ASCII may be on the last row
+            include_encodings=ENCODINGS,
+            compat_names=False,
+        )["encoding"]
+    )
+    if found is None:
         raise _not_a_table()
-    note = f"Read the text as {match.encoding}. If letters look wrong, give --text-encoding."
-    return str(match), [note] if match.encoding.startswith("cp") else []
+    try:
+        text = data.decode(found)
+    except (LookupError, UnicodeError) as error:
+        how = f"with --text-encoding {found}" if encoding else f"as {found}, so give --text-encoding"
+        raise InputError(f"Cannot read the file {how}: {error}.") from error
+    note = f"Read the text as {found}. If letters look wrong, give --text-encoding."
+    return text, [note] if not encoding and found.startswith("cp") else []
 
 
 def _arff(text: str) -> Document:

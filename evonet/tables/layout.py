@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise, zip_longest
 from statistics import median_high
@@ -11,8 +11,9 @@ from evonet.errors import InputError
 from evonet.tables.cells import is_missing, is_missing_number, is_text, parse_number
 from evonet.tables.dialect import Record, head, settle_separator
 from evonet.tables.documents import Document
+from evonet.tables.labels import label_key, tidy
 from evonet.tables.limits import check_size
-from evonet.tables.names import label_key, name_key, tidy
+from evonet.tables.names import find_column, name_key
 
 _UNIT_OF_TEXT = re.compile(r"|-+|\(.*\)|\[.*\]")
 
@@ -208,3 +209,37 @@ def _has_row_names(header: Record, body: list[Record]) -> bool:
         and any(record[-1].strip() for record in body)
         and len({record[0] for record in body}) == len(body) > 2
     )
+
+
+def real_names(layout: Layout) -> list[str]:
+    """The names, less the empty columns that trailing separators leave."""
+    return layout.names[: max(map(extent, [layout.header or [], *layout.sample]))]
+
+
+def chosen_column(wanted: str | int | None, names: Sequence[str], layout: Layout) -> str | None:
+    """The one of `names` that a user means by a name, a position from 1, or "last"."""
+    if wanted is None:
+        return None
+    text = str(wanted).strip()
+    if isinstance(wanted, str) and wanted in names:
+        return wanted
+    if text.lower() == "last" and "last" not in map(name_key, names):
+        return names[-1]
+    if text.isdecimal():
+        if not 1 <= int(text) <= len(names):
+            raise InputError(f"There is no column {text}: positions run from 1 to {len(names)}.")
+        return names[int(text) - 1]
+    try:
+        return find_column(text, names)
+    except InputError as error:
+        if layout.header is None:
+            raise InputError(
+                f"There is no column {text!r}, as the file seems to have no header. "
+                f"Give a position from 1 to {len(names)}, or --header."
+            ) from error
+        raise
+
+
+def is_place(name: str) -> bool:
+    """A small number may be a position; a large one, such as a year, can only be a name."""
+    return name.lower() == "last" or (name.isdecimal() and len(name) < 4)

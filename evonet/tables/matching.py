@@ -11,7 +11,7 @@ import pandas as pd
 from evonet.errors import InputError
 from evonet.files import StrPath
 from evonet.tables.columns import Column
-from evonet.tables.layout import Layout, default_name, extent
+from evonet.tables.layout import Layout, chosen_column, default_name, extent, is_place, real_names
 from evonet.tables.names import find_column, name_key
 from evonet.tables.rows import read_rows
 from evonet.tables.sources import decimal_mark, decimal_rule, open_table
@@ -25,6 +25,7 @@ def read_columns(
     verbatim: Iterable[str] = (),
     all_names: Sequence[str] = (),
     target: str | None = None,
+    target_in: str | None = None,
     sheet: str | int | None = None,
     decimal: str | None = None,
     header: bool | None = None,
@@ -35,28 +36,39 @@ def read_columns(
     `numeric` columns are float64, `categorical` ones tidied text and `verbatim` ones text as typed;
     an empty cell is NaN. `all_names` and `target` are those of the training table: they place the
     columns of a file with no header. `attrs["notes"]` says which rows were skipped.
+
+    `verbatim` columns, and `target_in`, which is where this file has the `target`, may also be given as a
+    position from 1 or as "last". `verbatim` ones come last, renamed if the name is taken.
     """
     numeric, categorical = list(numeric), list(categorical)
-    verbatim = [name for name in verbatim if name not in numeric and name not in categorical]
-    wanted = [*numeric, *categorical, *verbatim]
+    known = [*numeric, *categorical]
+    typed = {f"{name} (as typed)" if name in known else name: name for name in verbatim}
+    chosen = typed | ({target: target_in} if target and target_in else {})
+    named = [name for name in known if name not in chosen]
     mark = decimal_mark(decimal)
-    layout = open_table(source, sheet, header, encoding, {*wanted, *all_names})
-    at = _positions(wanted, _names(layout, wanted, all_names, target), all_names)
+    expected = [name for name in chosen.values() if not is_place(name)]
+    layout = open_table(source, sheet, header, encoding, {*named, *expected, *all_names})
+    names = _names(layout, named + expected, all_names, target)
+    at = _positions(named + expected, names, all_names)
+    for key, name in chosen.items():
+        at[key] = at[name] if name in expected else names.index(str(chosen_column(name, names, layout)))
+    if target and target_in and any(at[name] == at[target] for name in named):
+        raise InputError(f"Column {names[at[target]]!r} is an input of the model, so it can't be the target.")
     rows = read_rows(
         layout,
         mark,
         as_text=[at[name] for name in categorical],
-        verbatim=[at[name] for name in verbatim],
+        verbatim=[at[name] for name in typed],
         keep_empty=True,
         keep_empty_at_end=len(layout.names) <= len(numeric) + len(categorical),
     )
-    columns = {name: Column(name, rows.columns[at[name]], rows.numbers) for name in wanted}
+    columns = {name: Column(name, rows.columns[at[name]], rows.numbers) for name in [*known, *typed]}
     decimals = decimal_rule(layout, rows, mark, (columns[name] for name in numeric))
     values: dict[str, Any] = {
         name: columns[name].as_numbers(decimals.mark(columns[name])) for name in numeric
     }
     texts: dict[str, Any] = {name: columns[name].as_labels() for name in categorical}
-    texts |= {name: [cell.strip() or np.nan for cell in columns[name].cells] for name in verbatim}
+    texts |= {name: [cell.strip() or np.nan for cell in columns[name].cells] for name in typed}
     values |= {name: pd.Series(cells, dtype=object) for name, cells in texts.items()}
     frame = pd.DataFrame(values, index=pd.RangeIndex(len(rows.numbers)))
     units = [f"Column {n!r}: read as numbers in {columns[n].unit!r}." for n in numeric if columns[n].unit]
@@ -72,7 +84,7 @@ def _names(layout: Layout, wanted: list[str], all_names: Sequence[str], target: 
         never_named and needed.isdisjoint(set(layout.names) & set(all_names))
     )
     if not (by_position and all_names):
-        return layout.names
+        return real_names(layout) if layout.header else layout.names
     width, used = len(layout.names), max(map(extent, layout.sample), default=0)
     spare = [name for name in all_names if name not in needed] if target is None else [target]
     without_target = [name for name in all_names if name != spare[0]] if len(spare) == 1 else []

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from evonet.errors import InputError, unknown
 from evonet.files import StrPath
 from evonet.tables.columns import Column, DecimalRule
-from evonet.tables.layout import Layout, extent
+from evonet.tables.layout import Layout, chosen_column, is_place, real_names
 from evonet.tables.matching import read_columns
-from evonet.tables.names import find_column, name_key
+from evonet.tables.names import name_key
 from evonet.tables.rows import read_rows
 from evonet.tables.screening import (
     ROW_NUMBERS,
@@ -54,14 +54,13 @@ def read_table(
     if task is not None and task not in get_args(Task):
         raise unknown("task", task, get_args(Task))
     mark = decimal_mark(decimal)
-    # A small number is a position; a large one, such as a year, can only be a name.
-    by_name = isinstance(target, str) and target != "last" and not (target.isdecimal() and len(target) < 4)
+    by_name = isinstance(target, str) and not is_place(target)
     layout = open_table(source, sheet, header, encoding, [str(target)] if by_name else [])
     document = layout.document
-    names = _real_names(layout)
+    names = real_names(layout)
 
-    goal = _find(target if target is not None else document.target, names, layout)
-    grouping = _find(groups, names, layout)
+    goal = chosen_column(target if target is not None else document.target, names, layout)
+    grouping = chosen_column(groups, names, layout)
     as_text, dropped, kept = (_find_all(wanted, names, layout) for wanted in (categorical, ignore, keep))
     _check_roles(goal, grouping, dropped, kept)
     as_text |= {names[at] for at in document.categorical}
@@ -101,34 +100,6 @@ def read_table(
     return table
 
 
-def _real_names(layout: Layout) -> list[str]:
-    """The names, less the empty columns that trailing separators leave."""
-    return layout.names[: max(map(extent, [layout.header or [], *layout.sample]))]
-
-
-def _find(wanted: ColumnName | None, names: Sequence[str], layout: Layout) -> str | None:
-    if wanted is None:
-        return None
-    text = str(wanted).strip()
-    if isinstance(wanted, str) and wanted in names:
-        return wanted
-    if text.lower() == "last" and "last" not in map(name_key, names):
-        return names[-1]
-    if text.isdecimal():
-        if not 1 <= int(text) <= len(names):
-            raise InputError(f"There is no column {text}: positions run from 1 to {len(names)}.")
-        return names[int(text) - 1]
-    try:
-        return find_column(text, names)
-    except InputError as error:
-        if layout.header is None:
-            raise InputError(
-                f"There is no column {text!r}, as the file seems to have no header. "
-                f"Give a position from 1 to {len(names)}, or --header."
-            ) from error
-        raise
-
-
 def _find_all(wanted: Iterable[ColumnName], names: Sequence[str], layout: Layout) -> set[str]:
     """The columns in `wanted`. The command line splits lists at commas, which a name may hold."""
     parts = [wanted] if isinstance(wanted, str | int) else list(wanted)
@@ -138,7 +109,7 @@ def _find_all(wanted: Iterable[ColumnName], names: Sequence[str], layout: Layout
     while parts:
         joined = {count: ",".join(map(str, parts[:count])) for count in range(2, longest + 1)}
         count = max((count for count, text in joined.items() if name_key(text) in with_commas), default=1)
-        found.add(str(_find(joined.get(count, parts[0]), names, layout)))
+        found.add(str(chosen_column(joined.get(count, parts[0]), names, layout)))
         del parts[:count]
     return found
 

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from evonet.tables.columns import Column
-from evonet.tables.names import label_key
+from evonet.tables.labels import label_key
 
 MAX_CATEGORIES = 100
 ROW_NUMBERS = "row numbers"

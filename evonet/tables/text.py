@@ -8,7 +8,9 @@ from collections.abc import Iterable
 # Control characters, line separators, marks that reorder text, and what XML does not count as characters.
 _INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _FORMULA = re.compile("[\t\r\n]|\\s*[-=+@\uff1d\uff0b\uff0d\uff20]")
-_PLAIN_NUMBER = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
+# A number, or a sign alone, which is a common label.
+_HARMLESS = re.compile(r"[-+]|[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
+_PLAIN_CELLS = re.compile(r"(?:,\w[\w .:/-]*+)*+")
 
 
 def terminal_text(text: str) -> str:
@@ -18,7 +20,7 @@ def terminal_text(text: str) -> str:
 
 def spreadsheet_text(text: str) -> str:
     """`text` with an apostrophe in front if a spreadsheet would take it for a formula."""
-    return f"'{text}" if _FORMULA.match(text) and not _PLAIN_NUMBER.fullmatch(text) else text
+    return f"'{text}" if _FORMULA.match(text) and not _HARMLESS.fullmatch(text) else text
 
 
 def _cell(value: object) -> str:
@@ -38,3 +40,17 @@ def csv_text(header: Iterable[object], rows: Iterable[Iterable[object]]) -> str:
     writer.writerow(map(_cell, header))
     writer.writerows(map(_cell, row) for row in rows)
     return stream.getvalue()
+
+
+def csv_cells(texts: list[str]) -> list[str]:
+    """`texts` as `csv_text` would write them, quotes included. Quick if all are plain."""
+    joined = "," + ",".join(texts)
+    if joined.count(",") == len(texts) and _PLAIN_CELLS.fullmatch(joined):
+        return texts
+    return [
+        text if _PLAIN_CELLS.fullmatch(f",{text}") and "," not in text else _quoted(text) for text in texts
+    ]
+
+
+def _quoted(text: str) -> str:
+    return csv_text([text], []).removesuffix("\n") if text else ""
