@@ -85,11 +85,11 @@ def test_a_random_table_in_a_random_dialect_reads_back(tmp_path, seed):
     inputs = frame.drop(columns="outcome")
 
     target = pick(rng, "last", "Outcome") if header else "last"
-    table = read_table(path, target)
+    table, named = read_table(path, target), encoding if seed in AMBIGUOUS_SEEDS else None
     if encoding in legacy and not text.isascii():
         assert "--text-encoding" in table.notes[0]
-    if seed in AMBIGUOUS_SEEDS:
-        table = read_table(path, target, encoding=encoding)
+    if named:
+        table = read_table(path, target, encoding=named)
     assert_same_values(table.features, inputs)
     assert table.target.tolist() == frame["outcome"].tolist()
     if header:
@@ -101,6 +101,7 @@ def test_a_random_table_in_a_random_dialect_reads_back(tmp_path, seed):
         categorical=table.categorical,
         all_names=table.all_names,
         target=table.target.name,
+        encoding=named,
     )
     assert_same_values(again[table.features.columns], inputs)
 
