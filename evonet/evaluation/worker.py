@@ -11,7 +11,6 @@ import threading
 import time
 import traceback
 from collections.abc import Iterable
-from contextlib import nullcontext
 from functools import cache
 from importlib import metadata
 from typing import Any, NamedTuple
@@ -91,16 +90,19 @@ def forget(tokens: Iterable[str]) -> None:
 
 
 def run(parcel: Parcel) -> Reply:
-    levels = None if parcel.sender == identity() else parcel.log_levels
-    result = failure = None
-    with nullcontext([]) if levels is None else logs.collecting(levels) as records:
-        try:
-            result = _work(parcel)
-        except Exception as error:
-            failure = error
-            if not isinstance(error, InputError):
-                error.add_note(f"In a worker:\n{traceback.format_exc()}")
-    return Reply(result, failure, records, this_platform())
+    if parcel.log_levels is None or parcel.sender == identity():
+        return _reply(parcel, [])
+    with logs.collecting(parcel.log_levels) as records:
+        return _reply(parcel, records)
+
+
+def _reply(parcel: Parcel, records: list[logging.LogRecord]) -> Reply:
+    try:
+        return Reply(_work(parcel), None, records, this_platform())
+    except Exception as error:
+        if not isinstance(error, InputError):
+            error.add_note(f"In a worker:\n{traceback.format_exc()}")
+        return Reply(None, error, records, this_platform())
 
 
 def _work(parcel: Parcel) -> bytes | None:

@@ -1,0 +1,49 @@
+"""A study's missing runs, here or on the pool."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future
+
+from evonet.evaluation.pool import Pool, Shared
+from evonet.studies.preparing import Case, Run
+from evonet.studies.trials import Outcome, failure, perform
+
+
+def outcomes(runs: Sequence[Run], pool: Pool) -> Iterator[tuple[Run, Outcome]]:
+    """Each run as it finishes. One data set at a time, so a worker holds few; its variants take turns."""
+    places = {case: place for place, case in enumerate(dict.fromkeys(run.case for run in runs))}
+    waiting = deque(sorted(runs, key=lambda run: (places[run.case], run.trial.seed)))
+    pool.start(len(runs))
+    if not pool.started:
+        yield from ((run, perform(run.case.subject, [run.trial])[0]) for run in waiting)
+        return
+    shared = {case: Shared(case.subject) for case in places}
+    seconds: dict[tuple[Case, str], float] = {}
+    alone: set[Run] = set()
+    sent: dict[Future[list[Outcome]], list[Run]] = {}
+
+    def next_batch() -> list[Run]:
+        """Runs that are known to be short travel together."""
+        batch, left = [waiting.popleft()], pool.worth_sending
+        while waiting and waiting[0].case is batch[0].case and alone.isdisjoint((batch[0], waiting[0])):
+            left -= seconds.get((batch[-1].case, batch[-1].variant.label), left)
+            if seconds.get((waiting[0].case, waiting[0].variant.label), left) >= left:
+                break
+            batch.append(waiting.popleft())
+        return batch
+
+    while waiting or sent:
+        while waiting and pool.idle:
+            batch = next_batch()
+            sent[pool.submit(shared[batch[0].case], perform, [run.trial for run in batch])] = batch
+        pool.wait()
+        for future in [future for future in sent if future.done()]:
+            batch, error = sent.pop(future), future.exception()
+            if error and len(batch) > 1:  # to find which of them is at fault
+                alone.update(batch)
+                waiting.extendleft(batch)
+                continue
+            for run, outcome in zip(batch, [failure(error)] if error else future.result(), strict=True):
+                if "figures" in outcome:
+                    seconds[run.case, run.variant.label] = outcome["figures"]["seconds"]
+                yield run, outcome

@@ -1,0 +1,167 @@
+"""From a study to its runs: tables read, plugins found and options checked, before any work."""
+
+import json
+import logging
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from evonet.errors import InputError
+from evonet.model.dataset import Dataset
+from evonet.model.storage import load
+from evonet.options import Columns, Options, parse_spec, validated
+from evonet.registry.loading import resolve
+from evonet.search.describing import digest, plain, signed
+from evonet.search.optimizing import SHAPE, as_problem, described
+from evonet.studies.study import Study, Variant, blamed, nested, refuse_repeats
+from evonet.studies.trials import Resolved, Trial, check
+from evonet.tables.reading import read_table
+from evonet.tables.samples import is_sample
+
+log = logging.getLogger(__name__)
+OPERATORS = ("selection", "crossover", "mutation", "encoding", "pruner", "estimate")
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """A table, or a plain function's problem."""
+
+    label: str
+    subject: Any
+    signature: Any
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """`identity` is everything that fixes its result."""
+
+    case: Case
+    variant: Variant
+    trial: Trial
+    identity: dict[str, Any]
+
+    @property
+    def key(self) -> str:
+        return digest(json.dumps(self.identity, sort_keys=True))
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class _Reading(Options):
+    path: str | Path | None = None
+    target: str | int | None = None
+    task: Any = None
+    categorical: Columns = ""
+    ignore: Columns = ""
+    keep: Columns = ""
+    groups: str | int | None = None
+    sheet: str | int | None = None
+    decimal: str | None = None
+    header: bool | None = None
+    text_encoding: str | None = None
+
+
+def prepare(study: Study) -> list[Run]:
+    """In the order of `runs.csv`: by data set, variant and seed."""
+    cases = []
+    for place, entry in enumerate(study.data, 1):
+        with blamed(f"Entry {place} of data"):
+            cases.append(_case(study, entry, place))
+    refuse_repeats("data label", [case.label for case in cases])
+    runs = []
+    for case in cases:
+        for variant in study.variants:
+            with blamed(f"Variant {variant.label!r} on {case.label}"):
+                options, signature = _resolved(variant, case, study.folder)
+                check(case.subject, Trial(study.command, options, study.seeds[0]))
+            same = {"command": study.command, "data": case.label, "data's content": case.signature}
+            same |= {"variant": variant.label, **signature}
+            runs += [
+                Run(case, variant, Trial(study.command, options, seed), same | {"seed": seed})
+                for seed in study.seeds
+            ]
+    return runs
+
+
+def _located(path: str | Path, folder: Path) -> str:
+    if "\0" in str(path):
+        raise InputError(f"{str(path)!r} is not a path.")
+    return str(path) if str(path).startswith("~") else str(folder / path)
+
+
+def _case(study: Study, entry: Any, place: int) -> Case:
+    plain_function = study.command == "optimize"
+    if isinstance(entry, tuple) and len(entry) == 2 and not plain_function:
+        entry = {"X": entry[0], "y": entry[1]}
+    main = "function" if plain_function else "path" if isinstance(entry, str | Path) else "X"
+    keys = dict(entry) if isinstance(entry, Mapping) else {main: entry}
+    label = keys.pop("label", None)
+    if plain_function:
+        keys = study.reading | keys
+        function = keys.pop("function", None)
+        for name in keys.keys() - set(SHAPE):
+            raise InputError(f"A problem takes function, label, {', '.join(SHAPE)}; got {name}.")
+        in_file = isinstance(function, str) and ".py:" in function
+        subject: Any = as_problem(_located(function, study.folder) if in_file else function, keys)
+        name = function if isinstance(function, str) else subject.plugin.name
+        return Case(str(label or name), subject, digest(json.dumps(described(subject))))
+    if "X" in keys:
+        if keys.keys() - {"X", "y", "task", "categorical", "groups"} or not _is_table(keys["X"]):
+            raise InputError('Expected a sample, { path = "...", target = "..." }, a Table or a pair (X, y).')
+        shared = {name: study.reading[name] for name in ("task", "categorical") if name in study.reading}
+        subject, name = Dataset.of(**shared | keys), f"data {place}"
+    else:
+        keep = [name for one in study.variants for name in _names(one.options.get("keep", ""))]
+        name, subject = _table(study.reading | {"keep": keep} | keys, study.folder)
+    return Case(str(label or name), subject, subject.fingerprint())
+
+
+def _is_table(value: Any) -> bool:
+    return any(hasattr(value, name) for name in ("shape", "row_numbers"))
+
+
+def _names(columns: Any) -> list[str | int]:
+    listed = validated("a list of columns", Columns, columns)
+    return [name.strip() for name in listed.split(",") if name.strip()] if isinstance(listed, str) else listed
+
+
+def _table(keys: Mapping[str, Any], folder: Path) -> tuple[str, Dataset]:
+    reading = vars(_Reading.of(keys))
+    if (path := reading.pop("path")) is None:
+        raise InputError('It needs a path, as in { path = "sonar.csv", target = "class" }.')
+    sample = is_sample(str(path))
+    # keep is only a hint to the reader here. The run reads its positions as Python does.
+    reading["keep"] = [name for name in _names(reading["keep"]) if isinstance(name, str)]
+    reading |= {name: _names(reading[name]) for name in ("categorical", "ignore")}
+    encoding = reading.pop("text_encoding")
+    table = read_table(path if sample else _located(path, folder), encoding=encoding, **reading)
+    if table.target is None:
+        raise InputError(f'Name the column to predict, as in {{ path = "{path}", target = "last" }}.')
+    for line in [f"Ignored {name!r} ({why})." for name, why in table.ignored.items()] + table.notes:
+        log.warning("%s: %s", path, line)
+    return str(path) if sample else Path(path).stem, Dataset.of(table)
+
+
+def _resolved(variant: Variant, case: Case, folder: Path) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Options that a worker can run with none of the study's files, and their signature."""
+    options = dict(variant.options)
+    if "estimator" in options:
+        for name in variant.own.keys() - {"estimator"}:
+            raise InputError(f"An estimator is configured by itself, so it takes no {name}.")
+        options = {name: options[name] for name in ("estimator", "cv", "metric") if name in options}
+    options = nested(options)
+    for settings in (options, options.get("outer", {}), options.get("inner", {})):
+        for kind in OPERATORS:
+            if isinstance(spec := settings.get(kind), str) and (kind, spec) != ("pruner", "none"):
+                plugin = resolve(kind, _located(spec, folder) if ".py:" in spec else spec)
+                settings[kind] = Resolved(**vars(replace(plugin, name=parse_spec(spec)[0])))
+    signature = {name: signed(value) for name, value in options.items()}
+    if isinstance(options.get("model"), str | Path):
+        options["model"] = load(_located(options["model"], folder))
+    if hasattr(options.get("model"), "network"):
+        signature["model"] = plain(options["model"].network.vector)
+    if isinstance(options.get("validation"), str | Path) and isinstance(dataset := case.subject, Dataset):
+        path = _located(options["validation"], folder)
+        unseen = options["validation"] = read_table(path, dataset.target_name, task=dataset.task)  # type: ignore[arg-type]
+        signature["validation"] = Dataset.of(unseen).fingerprint()
+    return options, signature

@@ -1,0 +1,89 @@
+"""Any scikit-learn estimator, scored on the very folds that evonet's own variants get."""
+
+from typing import Any
+
+import numpy as np
+
+from evonet.api import Array
+from evonet.errors import InputError
+from evonet.evaluation.metrics import Metric
+from evonet.evaluation.worker import this_platform
+from evonet.model.dataset import Dataset
+from evonet.model.preprocessing import Target
+from evonet.options import DeliveryOptions, validated
+from evonet.search.folds import outer_folds
+
+BY_DECISION = ("error", "balanced-accuracy", "rmse", "mae")
+
+
+def checked(
+    dataset: Any, seed: int, estimator: Any, cv: Any = DeliveryOptions.cv, metric: Any = None
+) -> tuple[Metric, list[tuple[Array, Array]]]:
+    if isinstance(estimator, type) or not all(hasattr(estimator, name) for name in ("fit", "get_params")):
+        raise InputError(
+            f"estimator should be a scikit-learn estimator, given from Python; got {estimator!r}."
+        )
+    if not isinstance(dataset, Dataset):
+        raise InputError("An estimator needs a table, so it can't join a study of optimize.")
+    yardstick = Metric.named(validated("metric", str | None, metric), dataset.task)
+    method = "predict" if yardstick.name in BY_DECISION else "predict_proba"
+    if not hasattr(estimator, method):
+        raise InputError(f"The metric {yardstick.name} needs an estimator that has {method}.")
+    if not (folds := outer_folds(dataset, cv, seed)):
+        raise InputError("An estimator is scored on the outer folds, and this study has none. Set cv.")
+    return yardstick, folds
+
+
+def figures(dataset: Dataset, seed: int, estimator: Any, **scoring: Any) -> dict[str, Any]:
+    from sklearn.base import clone
+
+    metric, folds = checked(dataset, seed, estimator, **scoring)
+    X, target = _frame(dataset), Target("", dataset.classes)
+    y = np.array(dataset.classes)[dataset.y] if dataset.classes else dataset.y
+    unseeded = [
+        name
+        for name, value in estimator.get_params().items()
+        if name.endswith("random_state") and value is None
+    ]
+    parts = []
+    for train, test in folds:
+        fitted = clone(estimator).set_params(**dict.fromkeys(unseeded, seed)).fit(X.iloc[train], y[train])
+        parts.append(_outputs(fitted, X.iloc[test], target, metric))
+    rows = np.concatenate([test for _, test in folds])
+    outputs, truth = np.hstack(parts), target.matrix(dataset.y[rows])
+    clusters = rows if dataset.groups is None else dataset.groups[rows]
+    return {
+        "task": dataset.task,
+        "metric": metric.name,
+        "heldout_error": metric.error(outputs, truth),
+        "heldout_interval": metric.interval(metric.losses(outputs, truth), metric.weights(truth), clusters),
+        "platform": this_platform(),
+    }
+
+
+def _frame(dataset: Dataset) -> Any:
+    import pandas as pd
+
+    return pd.DataFrame(
+        {
+            name: column.values
+            if column.categories is None
+            else pd.Categorical.from_codes(column.values, list(column.categories))
+            for name, column in dataset.columns.items()
+        }
+    )
+
+
+def _outputs(fitted: Any, X: Any, target: Target, metric: Metric) -> Array:
+    """As a network's: outputs x rows."""
+    if target.classes is None:
+        return target.matrix(np.ravel(fitted.predict(X)))
+    places = {label: place for place, label in enumerate(np.array(target.classes).tolist())}
+    if metric.name in BY_DECISION:
+        predicted = np.ravel(fitted.predict(X)).tolist()
+        if not places.keys() >= set(predicted):
+            raise InputError("The estimator predicts values that are not classes. Is it a regressor?")
+        return target.matrix(np.array([places[label] for label in predicted]))
+    shares = np.zeros((len(places), len(X)))
+    shares[[places[label] for label in fitted.classes_]] = fitted.predict_proba(X).T
+    return shares[-target.n_outputs :]

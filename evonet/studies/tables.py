@@ -1,0 +1,154 @@
+"""A study's results as tables of text, and those as Markdown, LaTeX or terminal output."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from evonet.evaluation.metrics import Metric
+from evonet.studies.statistics import ALPHA
+from evonet.tables.text import terminal_text
+
+TITLES = {
+    "heldout_error": "Held-out error",
+    "training_error": "Training error",
+    "search_error": "Search's own score",
+    "solved": "Success rate",
+}
+# The standard fonts of LaTeX have no glyph, or another one, for the last few.
+LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "[": "{[}",
+    "*": "{*}",
+    "±": r"$\pm$",
+}
+
+
+class Table(NamedTuple):
+    """The columns at the places in `words` hold words, and the others numbers."""
+
+    caption: str
+    header: list[str]
+    rows: list[list[str]]
+    words: Sequence[int] = (0,)
+
+
+def title(measure: str) -> str:
+    return TITLES.get(measure, measure.replace("_", " ").capitalize())
+
+
+def _number(value: float, measure: str, metric: Metric | None, like: float | None = None) -> str:
+    """To the precision that suits `like`, by default the value itself."""
+    if measure == "solved":
+        return f"{value:.0%}"
+    if measure.endswith("_error") and metric and metric.is_share:
+        return f"{value:.2%}"
+    size = abs(value if like is None else like)
+    if size and not 1e-4 <= size < 1e12:
+        return f"{value:.3g}"
+    digits = 4 if measure == "fitness" or measure.endswith("_error") else 3
+    places = max(0, digits - 1 - math.floor(math.log10(size or 1)))
+    return f"{value:,.{places if digits == 4 or measure == 'seconds' else min(places, 1)}f}"
+
+
+def _spread(row: Any, measure: str, metric: Metric | None) -> str:
+    mean, deviation = row[measure], row[f"{measure}_sd"]
+    if math.isnan(mean):
+        return ""
+    text = _number(mean, measure, metric)
+    return (
+        text
+        if measure == "solved" or not deviation > 0
+        else f"{text} ± {_number(deviation, measure, metric, mean)}"
+    )
+
+
+def p_text(p: float) -> str:
+    return f"{p:#.3g}" if p >= 0.001 else "< 0.001"
+
+
+def summary_table(data: str, summary: pd.DataFrame, metric: Metric | None) -> Table:
+    shown = [name for name in summary if f"{name}_sd" in summary and summary[name].notna().any()]
+    rows = [
+        [row["variant"], str(row["runs"]), *(_spread(row, name, metric) for name in shown)]
+        for row in summary.to_dict("records")
+    ]
+    caption = f"{data}: mean ± standard deviation over the seeds" + (
+        f"; errors are {metric.label}" if metric else ""
+    )
+    return Table(caption, ["Variant", "Runs", *map(title, shown)], rows)
+
+
+def tests_table(data: str, tests: pd.DataFrame, metric: Metric | None) -> Table:
+    rows = [
+        [title(row.measure), row.variant, row.against, str(row.pairs)]
+        + [
+            ""
+            if math.isnan(row.difference)
+            else "+" * (row.difference > 0) + _number(row.difference, row.measure, metric)
+        ]
+        + [f"{row.effect:+.2f}", p_text(row.p_holm), row.verdict]
+        for row in tests.itertuples()
+    ]
+    header = ["Measure", "Variant", "Against", "Pairs", "Mean difference", "Effect", "p (Holm)", "Verdict"]
+    return Table(f"{data}: Wilcoxon signed-rank tests, paired by seed", header, rows, (0, 1, 2, 7))
+
+
+def ranks_table(measure: str, ranks: pd.DataFrame) -> Table:
+    first = ranks.iloc[0]
+    finding = "the variants differ" if first.p < ALPHA else "no clear difference"
+    test = "Friedman" if len(ranks) > 2 else "sign"
+    p = f"p = {p_text(first.p)}".replace("= <", "<")
+    caption = (
+        f"{title(measure)} over {first.data_sets} data sets: {finding} "
+        f"({test} test, {p}; critical difference {first.critical_difference:.2f})"
+    )
+    rows = [[row.variant, f"{row.mean_rank:.2f}"] for row in ranks.itertuples()]
+    return Table(caption, ["Variant", "Mean rank"], rows)
+
+
+def _aligned(table: Table, lines: list[list[str]]) -> Iterator[list[str]]:
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        yield [
+            cell.ljust(width) if place in table.words else cell.rjust(width)
+            for place, (cell, width) in enumerate(zip(line, widths, strict=True))
+        ]
+
+
+def as_text(table: Table) -> str:
+    lines = [list(map(terminal_text, line)) for line in (table.header, *table.rows)]
+    return "\n".join(
+        [terminal_text(table.caption), *("  ".join(line).rstrip() for line in _aligned(table, lines))]
+    )
+
+
+def markdown_text(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>|&$~#!]", r"\\\g<0>", terminal_text(text))
+
+
+def as_markdown(table: Table) -> str:
+    header, *rows = ([markdown_text(cell) for cell in line] for line in (table.header, *table.rows))
+    rule = [":--" if place in table.words else "--:" for place in range(len(header))]
+    lines = (f"| {' | '.join(line)} |" for line in _aligned(table, [header, rule, *rows]))
+    return "\n".join([f"**{markdown_text(table.caption).strip()}**", "", *lines])
+
+
+def _latex_text(text: str) -> str:
+    return terminal_text(text).translate(str.maketrans(LATEX))
+
+
+def as_latex(table: Table) -> str:
+    """Needs the booktabs package."""
+    header, *rows = (" & ".join(map(_latex_text, line)) + r" \\" for line in (table.header, *table.rows))
+    columns = "".join("l" if place in table.words else "r" for place in range(len(table.header)))
+    opening = [r"\begin{table}", r"\centering\small", rf"\caption{{{_latex_text(table.caption)}}}"]
+    body = [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", header, r"\midrule", *rows, r"\bottomrule"]
+    return "\n".join([*opening, *body, r"\end{tabular}", r"\end{table}"])

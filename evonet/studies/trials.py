@@ -1,0 +1,93 @@
+"""One run of a study, as a worker does it."""
+
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from evonet.errors import InputError
+from evonet.registry.plugin import Plugin, described
+from evonet.search.describing import plain
+from evonet.search.optimizing import optimize
+from evonet.search.pruning_run import prune
+from evonet.search.runs import evolve, reduce
+from evonet.studies import rivals
+
+COMMANDS: dict[str, Callable[..., Any]] = {
+    "reduce": reduce,
+    "evolve": evolve,
+    "prune": prune,
+    "optimize": optimize,
+}
+# `figures` as --json prints them and a `curve` of [x, y] points; or else an `error`.
+Outcome = dict[str, Any]
+
+
+class Trial(NamedTuple):
+    command: str
+    options: dict[str, Any]
+    seed: int
+
+
+class Resolved(Plugin):
+    """A plugin that passes for an operator in options, and travels to workers with them."""
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        return self.operator(*arguments, **self.options, **keywords)
+
+    @property
+    def __name__(self) -> str:
+        return self.spec
+
+
+class _Checked(Exception):
+    pass
+
+
+def _stop_before_work(share: float) -> None:
+    raise _Checked
+
+
+def check(subject: Any, trial: Trial) -> None:
+    """Raise whatever the run would raise about its options, by starting it and stopping it in time."""
+    if "estimator" in trial.options:
+        rivals.checked(subject, trial.seed, **trial.options)
+        return
+    if trial.command != "prune" and (misplaced := trial.options.keys() & {"model", "validation"}):
+        raise InputError(f"{min(misplaced)} is an option of prune alone.")
+    with suppress(_Checked):
+        COMMANDS[trial.command](
+            subject, random_state=trial.seed, on_progress=_stop_before_work, **trial.options
+        )
+
+
+def perform(subject: Any, trials: Sequence[Trial]) -> list[Outcome]:
+    return [_outcome(subject, trial) for trial in trials]
+
+
+def failure(error: BaseException) -> Outcome:
+    return {"error": str(error) if isinstance(error, InputError | RuntimeError) else described(error)}
+
+
+def _outcome(subject: Any, trial: Trial) -> Outcome:
+    started = time.perf_counter()
+    try:
+        if "estimator" in trial.options:
+            figures, curve = rivals.figures(subject, trial.seed, **trial.options), []
+        else:
+            result = COMMANDS[trial.command](subject, random_state=trial.seed, **trial.options)
+            figures, curve = result.summary(), _curve(trial.command, result)
+    except (Exception, SystemExit) as error:
+        return failure(error)
+    return {"figures": plain(figures | {"seconds": time.perf_counter() - started}), "curve": curve}
+
+
+def _curve(command: str, result: Any) -> list[list[float]]:
+    """The best fitness against evaluations or, for pruning, the training error against weights."""
+    if command == "prune":
+        return sorted([step["weights"], step["error"]] for step in result.path)
+    points = [[row["evaluations"], row["best"]] for row in result.history if row["best"] is not None]
+    changes = np.flatnonzero(np.diff([best for _, best in points])) + 1
+    return [points[place] for place in sorted({0, *changes.tolist(), len(points) - 1})] if points else []
