@@ -7,6 +7,8 @@ import click
 
 from evonet.tables.text import terminal_text
 
+KIND_HELP = "encoding, selection, crossover, mutation, pruner or estimate."
+
 
 @click.group("plugins", invoke_without_command=True)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
@@ -24,6 +26,39 @@ def command(context: click.Context, as_json: bool) -> None:
         click.echo(json.dumps({"plugins": plugins, "failed": registry.failures}, indent=2, default=repr))
     else:
         click.echo("\n".join(map(terminal_text, _table(plugins))))
+
+
+@command.command("new")
+@click.argument("name")
+@click.option("--kind", required=True, help=KIND_HELP)
+def new(name: str, kind: str) -> None:
+    """Write a working plugin, with its test, to the folder evonet-NAME."""
+    from evonet.testing.scaffold import scaffold
+
+    folder = scaffold(name, kind)
+    click.echo(f"Wrote {folder}. Next:\n  pip install -e ./{folder}\n  evonet plugins check {name}")
+    click.echo(f"  evonet reduce breast-cancer --{kind} {name}")
+
+
+@command.command("check")
+@click.argument("name")
+@click.option("--kind", help=f"{KIND_HELP} Left out, it is told from the name or the code.")
+def check(name: str, kind: str | None) -> int:
+    """Check that a plugin keeps its contract. Exits with 1 if it does not.
+
+    NAME is an installed plugin or file.py:name, with options if it needs any.
+    """
+    from evonet import testing
+    from evonet.registry.loading import kinds_of
+
+    failed = False
+    for each in [kind] if kind else kinds_of(name):
+        findings = testing.check(each, name)
+        click.echo(terminal_text(f"{each} {name}"))
+        for title, fault in findings:
+            click.echo(terminal_text(f"  FAILED  {title}: {fault}" if fault else f"  ok      {title}"))
+            failed |= bool(fault)
+    return int(failed)
 
 
 def _table(plugins: list[dict[str, Any]]) -> list[str]:

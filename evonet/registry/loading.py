@@ -1,6 +1,7 @@
 """The installed plugins, and how a user's name for an operator finds one."""
 
 import hashlib
+import inspect
 import logging
 import sys
 from collections.abc import Callable, Iterable
@@ -16,7 +17,7 @@ import pluggy
 from evonet.errors import InputError, PluginError, unknown
 from evonet.options import Operator, parse_spec
 from evonet.registry import hooks
-from evonet.registry.plugin import Plugin, described
+from evonet.registry.plugin import POSITIONAL, SUPPLIED, Plugin, described
 
 log = logging.getLogger(__name__)
 
@@ -25,13 +26,11 @@ class Registry:
     def __init__(self, entry_points: Iterable[metadata.EntryPoint]) -> None:
         self.plugins: list[Plugin] = []
         self.failures: dict[str, str] = {}
-        self._manager = pluggy.PluginManager("evonet")
-        self._manager.add_hookspecs(hooks)
         # One by one, because pluggy's own loader stops at the first broken package.
         for entry_point in entry_points:
             try:
                 self.plugins += self._load(entry_point)
-            except Exception as error:
+            except (Exception, SystemExit) as error:
                 package = entry_point.dist.name if entry_point.dist else entry_point.module
                 label = f"{entry_point.name} ({package})"
                 self.failures[label] = described(error)
@@ -46,14 +45,14 @@ class Registry:
                 raise TypeError(f"register takes a name and a function or class; got {name!r}, {operator!r}")
             found.append(Plugin(kind, name, operator, options, *source))
 
-        module = entry_point.load()
-        try:
-            self._manager.register(module)
-            self._manager.check_pending()
-            for kind in hooks.KINDS:
-                getattr(self._manager.hook, f"register_{kind}s")(register=partial(register, kind))
-        finally:
-            self._manager.unregister(module)
+        manager = pluggy.PluginManager("evonet")
+        manager.add_hookspecs(hooks)
+        manager.register(entry_point.load())
+        manager.check_pending()
+        for kind in hooks.KINDS:
+            getattr(manager.hook, f"register_{kind}s")(register=partial(register, kind))
+        if not found:
+            raise LookupError("it registers nothing. Does each hook have @evonet.hookimpl?")
         return found
 
     def of_kind(self, kind: str) -> list[Plugin]:
@@ -65,11 +64,15 @@ class Registry:
             packages = " and ".join(str(plugin.package) for plugin in matches)
             raise PluginError(f"The {kind} {name!r} is offered by both {packages}. Uninstall one of them.")
         if not matches:
-            failed = "".join(
-                f" The plugin {label} failed to load: {why}." for label, why in self.failures.items()
-            )
-            raise InputError(f"{unknown(kind, name, (plugin.name for plugin in self.of_kind(kind)))}{failed}")
+            raise self.missing(kind, name, self.of_kind(kind))
         return matches[0]
+
+    def missing(self, what: str, name: str, among: list[Plugin]) -> InputError:
+        """The error for an unknown name, which may belong to a plugin that failed to load."""
+        failed = "".join(
+            f" The plugin {label} failed to load: {why}." for label, why in self.failures.items()
+        )
+        return InputError(f"{unknown(what, name, (plugin.name for plugin in among), most_listed=60)}{failed}")
 
 
 @cache
@@ -86,6 +89,37 @@ def resolve(kind: str, operator: Operator | Plugin) -> Plugin:
     name, options = parse_spec(operator)
     plugin = Plugin(kind, name, from_file(name)) if ".py:" in name else installed().find(kind, name)
     return plugin.configured(options)
+
+
+def kinds_of(operator: str) -> list[str]:
+    """The kinds that have a plugin of this name or, for `file.py:name`, the kind that its code looks like."""
+    name, registry = parse_spec(operator)[0], installed()
+    if ".py:" in name:
+        return [_kind_by_shape(name, from_file(name))]
+    kinds = list(dict.fromkeys(plugin.kind for plugin in registry.plugins if plugin.name == name))
+    if not kinds:
+        raise registry.missing("plugin", name, registry.plugins)
+    return kinds
+
+
+def _kind_by_shape(name: str, operator: Callable[..., Any]) -> str:
+    for member, kind in (("decode", "encoding"), ("resamples", "estimate")):
+        if hasattr(operator, member):
+            return kind
+    called = partial(operator.__call__, None) if inspect.isclass(operator) else operator
+    arguments = [
+        item.name
+        for item in inspect.signature(called).parameters.values()
+        if item.kind <= item.POSITIONAL_OR_KEYWORD
+        and item.default is item.empty
+        and item.name not in SUPPLIED
+    ]
+    if arguments[1:] == ["k"]:
+        return "selection"
+    for kind in ("mutation", "crossover", "pruner"):
+        if len(arguments) == POSITIONAL[kind]:
+            return kind
+    raise InputError(f"Cannot tell what kind of plugin {name} is. Give --kind.")
 
 
 def name_of(function: Callable[..., Any]) -> str:
@@ -108,7 +142,7 @@ def from_file(reference: str) -> Callable[..., Any]:
         module.__file__ = filename
         try:
             exec(compile(source, filename, "exec"), vars(module))
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             del sys.modules[module_name]
             raise PluginError(f"{filename} failed to load: {described(error)}") from error
         cloudpickle.register_pickle_by_value(module)
