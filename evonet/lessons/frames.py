@@ -11,12 +11,13 @@ from typing import Any
 from evonet.evolution.individual import Individual
 from evonet.evolution.records import Birth, Generation
 from evonet.lessons.page import figure
-from evonet.lessons.portraits import network_note, portrait
+from evonet.lessons.portraits import labeller, network_note, portrait
 from evonet.output.drawing import short
 
 # What one frame may hold. The page says when something was left out.
 MOST_GENES, MOST_MEMBERS, MOST_CELLS, MOST_PORTRAIT_BYTES = 256, 100, 4096, 200_000
 Note = Callable[[list[Any]], object]
+Label = Callable[[Any], str]
 
 
 def frame(generation: Generation, following: Generation | None, note: Note | None) -> dict[str, Any]:
@@ -25,13 +26,13 @@ def frame(generation: Generation, following: Generation | None, note: Note | Non
     fittest = sorted(range(len(population)), key=lambda at: population[at].fitness.wvalues, reverse=True)
     picks = Counter(birth.parents[0] for birth in births)
     newborn = {id(birth.child) for birth in generation.births}
-    members, spent = [], 0
+    members, spent, label = [], 0, labeller(generation.encoding)
     for place in fittest[:room]:
         one = population[place]
         drawn = portrait(one, generation.encoding) if spent < MOST_PORTRAIT_BYTES else None
         spent += len(json.dumps(drawn))
         members.append(
-            _member(one, place)
+            _member(one, place, label)
             | {
                 "odds": _finite(generation.odds[place]) if generation.odds else None,
                 "picks": picks[place] if births else None,
@@ -50,11 +51,13 @@ def frame(generation: Generation, following: Generation | None, note: Note | Non
         "fittest": fittest[0],
         "members": sorted(members, key=lambda member: member["place"]),
         "pairs": len({birth.mating for birth in births}),
-        "matings": [_mating(list(siblings), population, next_places) for _, siblings in matings],
+        "matings": [_mating(list(siblings), population, next_places, label) for _, siblings in matings],
     }
 
 
-def _mating(siblings: list[Birth], population: list[Individual], places: dict[int, int]) -> dict[str, Any]:
+def _mating(
+    siblings: list[Birth], population: list[Individual], places: dict[int, int], label: Label
+) -> dict[str, Any]:
     """A child's `sources` name, for each gene, the one of `parents` that gave it."""
     parents = siblings[0].parents
     children = []
@@ -64,31 +67,33 @@ def _mating(siblings: list[Birth], population: list[Individual], places: dict[in
         mutated, repaired = birth.after_mutation != birth.after_crossover, birth.child != birth.after_mutation
         start = [] if parent is None else population[parent]
         children.append(
-            _member(birth.child, places.get(id(birth.child)))
+            _member(birth.child, places.get(id(birth.child)), label)
             | {
-                "sources": None if sources is None else _genes([side ^ own for side in sources]),
-                "crossover": _change(start, birth.after_crossover),
-                "mutation": _change(birth.after_crossover, birth.after_mutation) if mutated else None,
-                "repair": _change(birth.after_mutation, birth.child) if repaired else None,
+                "sources": None
+                if sources is None
+                else "".join(str(side ^ own) for side in sources[:MOST_GENES]),
+                "crossover": _change(start, birth.after_crossover, label),
+                "mutation": _change(birth.after_crossover, birth.after_mutation, label) if mutated else None,
+                "repair": _change(birth.after_mutation, birth.child, label) if repaired else None,
             }
         )
     return {
-        "parents": [None if place is None else _member(population[place], place) for place in parents],
+        "parents": [None if place is None else _member(population[place], place, label) for place in parents],
         "crossed": siblings[0].crossed,
         "children": children,
     }
 
 
-def _member(one: Individual, place: int | None) -> dict[str, Any]:
+def _member(one: Individual, place: int | None, label: Label) -> dict[str, Any]:
     score = figure(one.fitness.values[0])
     if one.failed:
         score = "nonviable" if one.verdict and one.verdict.nonviable else "failed"
     elif one.verdict and not one.verdict.final:
         score = f"≈ {one.fitness.values[0]:.2g}"
-    return {"place": place, "genes": _genes(one), "length": len(one), "score": score}
+    return {"place": place, "genes": _genes(one, label), "length": len(one), "score": score}
 
 
-def _change(before: Sequence[Any], after: Sequence[Any]) -> dict[str, Any]:
+def _change(before: Sequence[Any], after: Sequence[Any], label: Label) -> dict[str, Any]:
     """The genes after a step, and the places that it changed: if the length changed, the stretch between
     the common start and the common end."""
     if len(before) == len(after):
@@ -97,7 +102,7 @@ def _change(before: Sequence[Any], after: Sequence[Any]) -> dict[str, Any]:
         start = _common(before, after)
         end = len(after) - _common(before[start:][::-1], after[start:][::-1])
         places = list(range(start, min(end, MOST_GENES)))
-    return {"genes": _genes(after), "places": places}
+    return {"genes": _genes(after, label), "places": places}
 
 
 def _common(one: Sequence[Any], other: Sequence[Any]) -> int:
@@ -105,16 +110,10 @@ def _common(one: Sequence[Any], other: Sequence[Any]) -> int:
     return next(differing, min(len(one), len(other)))
 
 
-def _genes(genome: Sequence[Any]) -> str | list[str]:
+def _genes(genome: Sequence[Any], label: Label) -> str | list[str]:
     """A label for each gene, in one string if each is a single plain letter."""
-    labels = [_label(gene) for gene in genome[:MOST_GENES]]
-    return "".join(labels) if all(len(label) == 1 and label.isascii() for label in labels) else labels
-
-
-def _label(gene: Any) -> str:
-    return (
-        f"{gene:.3g}" if isinstance(gene, float) else short(int(gene) if isinstance(gene, bool) else gene, 12)
-    )
+    labels = [label(gene) for gene in genome[:MOST_GENES]]
+    return "".join(labels) if all(len(text) == 1 and text.isascii() for text in labels) else labels
 
 
 def _finite(value: float | None) -> float | None:

@@ -43,12 +43,13 @@ def x_squared(setup: Setup) -> Page:
     findings += _progress(result)
     findings.append(
         f"The best x found is {number_of(result.best)}"
-        + (", the optimum." if result.solved else "; the optimum is 255.")
+        + (", the optimum." if all(result.best) else "; the optimum is 255.")
     )
     lost = [str(place) for place, bits in enumerate(zip(*result.population, strict=True), 1) if not any(bits)]
     if lost:
         findings.append(
-            f"In the last generation no string has a 1 at gene {' or '.join(lost)}. Only mutation can bring it back."
+            f"In the last generation no string has a 1 at gene {', '.join(lost)}. Only mutation can bring "
+            "it back."
         )
     return Page(
         "Maximising x²",
@@ -99,7 +100,8 @@ def _progress(result: Optimum) -> list[str]:
     ]
     if result.generations and None not in (first, last):
         findings.append(
-            f"The mean fitness went from {figure(first)} to {figure(last)} by generation {result.generations}."
+            f"The mean fitness went from {figure(first)} to {figure(last)} by generation "
+            f"{result.generations}."
         )
     return findings
 

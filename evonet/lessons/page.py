@@ -37,11 +37,12 @@ class Chart:
     y: str
     series: list[Series]
     window: Sequence[float] | None = None
+    reaches: Sequence[float] = ()  # values that the y axis must include
 
 
 @dataclass(repr=False)
 class Page:
-    """Shows itself in a notebook. `findings` are sentences about this run, and `facts` the figures in them."""
+    """Shows itself in a notebook. `findings` are sentences about this run, and `facts` their figures."""
 
     title: str
     introduction: str = ""

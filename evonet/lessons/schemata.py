@@ -66,9 +66,9 @@ def schemata(setup: Setup, schema: str | int | None = None, runs: Runs = 40) -> 
     )
     page = Page(
         "The schema theorem",
-        f"A schema is a pattern of bits in which * matches either. If m strings of {length} bits match it now, "
-        "the next generation can expect at least m × (their mean fitness ÷ the population's) × (the chance of "
-        "escaping crossover) × (the chance of escaping mutation). The fitness is x².",
+        f"A schema is a pattern of bits in which * matches either. If m strings of {length} bits match it "
+        "now, the next generation can expect at least m × (their mean fitness ÷ the population's) × (the "
+        "chance of escaping crossover) × (the chance of escaping mutation). The fitness is x².",
         questions=[
             "Why does a long schema do so much better than its bound? Look at parents that both match it.",
             "Set both rates to 0. Why does the count now follow the bound so closely?",
@@ -90,8 +90,8 @@ def schemata(setup: Setup, schema: str | int | None = None, runs: Runs = 40) -> 
         held = int((counts[1:] >= bounds - 1e-9).sum())
         page.findings.append(
             f"{one.text} has order {len(one.fixed)}, and a one-point crossover cuts it with chance "
-            f"{one.cut_chance:.0%}. Its mean count went from {counts[0]:.1f} to {counts[-1]:.1f}, and met the "
-            f"bound in {held} of {len(bounds)} generations."
+            f"{one.cut_chance:.0%}. Its mean count went from {counts[0]:.1f} to {counts[-1]:.1f}, and met "
+            f"the bound in {held} of {len(bounds)} generations."
         )
     page.findings.append(_scope(settings))
     return page

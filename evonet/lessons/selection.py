@@ -26,8 +26,9 @@ def selection(setup: Setup, runs: Runs = 40, offset: Amount = 1_000_000) -> Page
     first = [bits_of(number) for number in numbers]
     page = Page(
         "Roulette against rank",
-        f"One string, the leader, has x = {LEADER}; the others have {OTHERS[0]} or less. With a fitness of x² it "
-        f"dominates. Add {offset:,.0f} to every fitness and the order stays the same, but the gaps shrink beside the whole.",
+        f"One string, the leader, has x = {LEADER}; the others have {OTHERS[0]} or less. With a fitness of "
+        f"x² it dominates. Add {offset:,.0f} to every fitness and the order stays the same, but the gaps "
+        "shrink beside the whole.",
         questions=[
             "Why do rank's two curves match, although every fitness has changed?",
             "When is roulette too greedy, and when is it no better than chance?",
@@ -47,7 +48,8 @@ def selection(setup: Setup, runs: Runs = 40, offset: Amount = 1_000_000) -> Page
             series.append(Series.by_generation(name, 100 * shares, colour))
             page.findings.append(_finding(f"{case.capitalize()}, {name}", odds, shares))
         title = f"{case.capitalize()}: fitness x²" + (f" + {added:,.0f}" if added else "")
-        page.charts.append(Chart(title, "Generation", "Copies of the leader, % of the population", series))
+        copies = "Copies of the leader, % of the population"
+        page.charts.append(Chart(title, "Generation", copies, series, reaches=(0, 100)))
     return page
 
 

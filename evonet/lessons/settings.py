@@ -14,6 +14,7 @@ from evonet.registry.loading import name_of
 from evonet.seeds import derive
 
 Runs = Annotated[Count, Le(10_000)]
+Hidden = Annotated[Count, Le(13)]  # with two inputs and an output, the largest matrix that is drawn
 # Holland's algorithm, as the textbook gives it.
 CLASSIC = {
     "loop": "generational",

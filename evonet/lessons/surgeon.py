@@ -37,8 +37,9 @@ def surgeon(
     curvature = Curvature(network, rows)
     page = Page(
         "Which weight should go?",
-        "A linear neuron, y = w₁x₁ + w₂x₂, sits at the minimum of its squared error. Each ellipse joins weights "
-        "of equal error. To remove a weight is to move to an axis: which pruner finds the cheapest way there?",
+        "A linear neuron, y = w₁x₁ + w₂x₂, sits at the minimum of its squared error. Each ellipse joins "
+        "weights of equal error. To remove a weight is to move to an axis: which pruner finds the cheapest "
+        "way there?",
         questions=[
             "With a spread of 1, do magnitude and OBD still disagree? Why?",
             "Set the correlation to 0. What becomes of OBS's advantage, and of the ellipses?",
@@ -46,7 +47,7 @@ def surgeon(
         ],
         settings=setup.shown({"w1": w1, "w2": w2, "spread": spread, "correlation": correlation}),
     )
-    arrows = []
+    arrows: list[Series] = []
     plugins = {plugin.spec: plugin for plugin in (resolve("pruner", one) for one in (*PRUNERS, pruner))}
     for name, plugin in plugins.items():
         label = PRUNERS.get(name, name)
@@ -58,7 +59,8 @@ def surgeon(
         removed = " and ".join(("w₁", "w₂")[index] for index in cut.weights)
         page.facts[name] = {"weights": end, "rise": rise}
         page.findings.append(
-            f"{label} removes {removed} and lands at ({end[0]:.3g}, {end[1]:.3g}). The error rises by {rise:.3g}."
+            f"{label} removes {removed} and lands at ({end[0]:.3g}, {end[1]:.3g}). The error rises by "
+            f"{rise:.3g}."
         )
         arrows.append(Series(label, [(w1, w2), end], len(arrows), "arrow"))
     rises = [fact["rise"] for fact in page.facts.values()]
@@ -70,7 +72,7 @@ def surgeon(
     margin = 0.4 * (np.ptp(corners) or 1.0)
     window = np.column_stack([corners.min(axis=0) - margin, corners.max(axis=0) + margin]).ravel().tolist()
     series = [*contours, Series("Minimum", [(w1, w2)], 4, "point"), *arrows]
-    page.charts.append(Chart("The error surface", "w₁", "w₂", series, window))
+    page.charts.append(Chart("", "w₁", "w₂", series, window))
     return page
 
 

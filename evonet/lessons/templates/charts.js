@@ -24,8 +24,8 @@ function stroke(series, points) {
   });
 }
 
-function ticks(low, high, whole) {
-  const rough = Math.max((high - low) / 6, whole ? 1 : 0);
+function ticks(low, high, whole = false, most = 6) {
+  const rough = Math.max((high - low) / most, whole ? 1 : 0);
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = power * [1, 2, 5, 10].find((factor) => factor * power >= rough);
   const all = Array.from({ length: 8 }, (_, i) => +((Math.ceil(low / step) + i) * step).toPrecision(12) + 0);
@@ -45,12 +45,12 @@ function tickLabel(tick) {
 
 function plot(chart, width, cursor) {
   const unit = rem(), points = chart.series.flatMap((series) => series.points);
-  const height = chart.window ? Math.min(width, 29 * unit) : 15 * unit;
+  const height = chart.window ? Math.min(width, 29 * unit) : Math.max(15 * unit, 0.45 * width);
   let [left, right, bottom, top] = chart.window ||
-    [...extent(points.map(([x]) => x), 0), ...extent(points.map(([, y]) => y), 0.06)];
+    [...extent(points.map(([x]) => x), 0), ...extent([...points.map(([, y]) => y), ...(chart.reaches ?? [])], 0.06)];
   const widest = Math.max(3, ...ticks(bottom, top).map((tick) => tickLabel(tick).length));
   const box = { x: (0.8 + 0.55 * widest) * unit, y: 1.8 * unit };
-  Object.assign(box, { width: width - box.x - unit, height: height - box.y - 2.8 * unit });
+  Object.assign(box, { width: width - box.x - 1.5 * unit, height: height - box.y - 2.8 * unit });
   if (chart.window) {
     const scale = Math.max((right - left) / box.width, (top - bottom) / box.height) / 2;
     const [x, y] = [(left + right) / 2, (bottom + top) / 2];
@@ -67,7 +67,7 @@ function plot(chart, width, cursor) {
     parts.push(rule(0, down(y), box.width, down(y), chart.window && !y));
     parts.push(text(-0.5 * unit, down(y) + 0.3 * unit, "end", tickLabel(y)));
   }
-  for (const x of ticks(left, right, !chart.window)) {
+  for (const x of ticks(left, right, !chart.window, Math.min(6, width / (6 * unit)))) {
     parts.push(rule(across(x), 0, across(x), box.height, chart.window && !x));
     parts.push(text(across(x), box.height + 1.2 * unit, "middle", tickLabel(x)));
   }
@@ -85,7 +85,7 @@ function plot(chart, width, cursor) {
       parts.push(filled(label, { "font-weight": 700, stroke: "#fff", "stroke-width": 4, "paint-order": "stroke" }, []));
     }
   }
-  const about = { width, height, role: "img", "aria-label": `${chart.title}: ${chart.y} against ${chart.x}` };
+  const about = { width, height, role: "img", "aria-label": `${chart.y} against ${chart.x}` };
   return svg("svg", about, svg("g", { transform: `translate(${box.x} ${box.y})` }, parts));
 }
 
@@ -100,7 +100,7 @@ function drawChart(figure, chart, cursor) {
     };
     return html("button", { "aria-pressed": !series.off, onclick }, sample, series.name);
   });
-  const heading = html("div", { class: "controls legend" }, html("h3", {}, chart.title), entries);
+  const heading = html("div", { class: "controls legend" }, chart.title !== "" && html("h3", {}, chart.title), entries);
   figure.replaceChildren(heading, plot(chart, figure.clientWidth, cursor));
 }
 

@@ -1,6 +1,6 @@
 const SIDES = ["a", "b"];
 const named = (member) => `#${member.place + 1}`;
-const counted = (places) => places.map((place) => place + 1).join(", ");
+const genesAt = (numbers) => `gene${numbers.length > 1 ? "s" : ""} ${new Intl.ListFormat("en-GB").format(numbers.map(String))}`;
 
 // The places before which a child's genes start to come from the other parent.
 const cutsOf = (child) =>
@@ -24,7 +24,7 @@ function linesOf(mating) {
     for (const [label, step] of [["mutated", child.mutation], ["repaired", child.repair]]) {
       if (!step) continue;
       const aligned = step.genes.length === child.crossover.genes.length;
-      const look = (at) => (step.places.includes(at) ? "changed" : aligned ? origin(at).split(" ")[0] : "mixed");
+      const look = (at) => (step.places.includes(at) ? "changed" : aligned ? origin(at).split(" ")[0] : "plain");
       lines.push({ label, genes: step.genes, look, kind: "step" });
     }
     lines.at(-1).score = child.score;
@@ -36,13 +36,13 @@ function linesOf(mating) {
 function matingTables(mating, width) {
   const lines = linesOf(mating), length = Math.max(...lines.map((line) => line.genes.length));
   const letters = Math.max(1, ...lines.flatMap((line) => [...line.genes].map((gene) => gene.length)));
-  const room = width - (7.6 + 0.62 * Math.max(...lines.map((line) => (line.score || "").length))) * rem();
+  const room = width - (8.6 + 0.64 * Math.max(...lines.map((line) => (line.score || "").length))) * rem();
   const ems = 0.62 * letters + 0.5;
   const type = Math.max(0.85 * rem(), Math.min(1.6 * rem(), (room / length - 2) / ems));
   const perBlock = Math.max(1, Math.floor(room / (type * ems + 2) + 0.01));
   return Array.from({ length: Math.ceil(length / perBlock) }, (_, block) => {
     const places = Array.from({ length: Math.min(perBlock, length - block * perBlock) }, (_, i) => block * perBlock + i);
-    const rows = lines.map((line) => html("tr", { class: line.kind },
+    const rows = lines.filter((line) => line.genes.length > places[0]).map((line) => html("tr", { class: line.kind },
       html("th", { scope: "row" }, line.label),
       places.map((at) => (at < line.genes.length ? html("td", { class: `gene ${line.look(at)}` }, line.genes[at]) : html("td"))),
       block === 0 && html("td", { class: "score" }, line.score || "")));
@@ -52,14 +52,14 @@ function matingTables(mating, width) {
 
 function storyOf(mating) {
   const first = mating.children[0], cuts = cutsOf(first);
-  let crossing = `Cut after gene${cuts.length > 1 ? "s" : ""} ${counted(cuts)}.`;
+  let crossing = cuts.length > 4 ? `Cut in ${cuts.length} places.` : `Cut after ${genesAt(cuts)}.`;
   if (!mating.crossed) crossing = "Not crossed: the children start as copies.";
   else if (first.sources === null) crossing = "Crossed. Grey marks where a child differs from the parent it began as.";
   else if (!cuts.length) crossing = "Crossed, with no cut among these genes.";
   const fates = mating.children.map((child, own) => {
     const places = child.mutation ? child.mutation.places : [];
-    const where = places.length && places.length <= 8 ? ` at ${counted(places)}` : "";
-    const fate = child.place === null ? "is too unfit to stay" : `becomes ${named(child)}`;
+    const where = places.length && places.length <= 4 ? ` at ${genesAt(places.map((place) => place + 1))}` : "";
+    const fate = child.place === null ? "is too unfit to stay" : `is the next generation's ${named(child)}`;
     return `Child ${own + 1} ${child.mutation ? `mutates${where} and ` : ""}${fate}.`;
   });
   return [crossing, ...fates].join(" ");

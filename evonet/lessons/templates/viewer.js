@@ -10,7 +10,14 @@ const clamped = (value, count) => Math.max(0, Math.min(count - 1, value));
 function genome(member) {
   const letters = [...member.genes].join("").length;
   const cells = [...member.genes].map((gene) => html("span", run().bits && gene === "1" ? { class: "on" } : {}, gene));
-  return html("div", { class: `genome ${letters > 12 ? "long" : "short"}` }, cells);
+  const look = `genome ${letters > 12 ? "long" : "short"} ${letters > cells.length ? "words" : ""}`;
+  return html("div", { class: look }, cells);
+}
+
+// Scrolls the list alone: scrollIntoView would move the page too.
+function reveal(row) {
+  const list = byId("population"), top = row?.offsetTop - list.scrollTop;
+  if (top < 2 * rem() || top + row?.offsetHeight > list.clientHeight) list.scrollTop = row.offsetTop - list.clientHeight / 3;
 }
 
 function showPopulation() {
@@ -36,6 +43,7 @@ function showPopulation() {
     figures.map((name) => html("th", { class: "number" }, name)));
   byId("population").replaceChildren(html("table", {}, html("thead", {}, head), html("tbody", {}, rows)));
   byId("population").classList.toggle("choosable", decodes());
+  reveal(byId("population").querySelector(".chosen") ?? byId("population").querySelector(".tag.a")?.closest("tr"));
   const cutShort = members.find((member) => member.length > member.genes.length);
   byId("population-note").textContent = [
     `${run().maximize ? "Higher" : "Lower"} fitness is better.`,
@@ -69,21 +77,25 @@ function matrix({ rows, sides = [], heads = [], unread = [] }) {
     rows.map((values, row) => html("tr", {}, sides.length > 0 && label(sides[row]), [...values].map((value, at) => cell(row, at, value)))));
 }
 
+const rulesOf = (before, after) => before.flatMap((symbols, row) =>
+  symbols.map((symbol, at) => [symbol, after.slice(2 * row, 2 * row + 2).map((cells) => cells.slice(2 * at, 2 * at + 2))]));
+
 function showDecoded() {
   byId("decoded").hidden = byId("decoded-keys").hidden = !decodes();
-  const member = chosen(), { network, grids = [], rules = [] } = member.portrait ?? {};
+  const member = chosen(), { network, grids = [] } = member.portrait ?? {};
   byId("rewrite").hidden = byId("rewrite-keys").hidden = grids.length < 2;
   byId("decoded-title").textContent = `${named(member)} decoded${member.place === frame().fittest ? ": the fittest" : ""}`;
   byId("decoded-note").textContent = member.note + (member.portrait ? "" : " Not drawn, to keep the page small.");
   const waits = (step) => (view.rewrite !== null && step > view.rewrite ? "waiting" : "");
-  const about = view.rewrite === null ? [] : (grids[view.rewrite]?.rows ?? []).flatMap((row) => [...row]);
-  const drawing = html("figure", { class: `network ${waits(grids.length - 1)}` });
+  // While stepping, the rules of that rewrite; otherwise all but the last one's, which are fixed.
+  const steps = [...grids.keys()].filter((step) => step && (view.rewrite === null ? step < grids.length - 1 : step === view.rewrite));
+  const rules = new Map(steps.flatMap((step) => rulesOf(grids[step - 1].rows, grids[step].rows)));
+  const drawing = html("figure", { class: `network ${waits(grids.length)}` });
   drawing.innerHTML = network ?? ""; // drawn and escaped by evonet itself
   byId("portrait").replaceChildren(
-    html("div", { class: "rules" }, rules.map((rule) => html("span", { class: `rule ${about.includes(rule.symbol) ? "active" : ""}` },
-      `${rule.symbol}→`, matrix(rule)))),
     ...grids.map((grid, step) => html("figure", { class: waits(step) }, matrix(grid), html("figcaption", {}, grid.title))),
-    drawing);
+    drawing,
+    html("div", { class: "rules" }, [...rules].map(([symbol, rows]) => html("span", { class: "rule" }, `${symbol}→`, matrix({ rows })))));
 }
 
 function showCurve() {
@@ -121,13 +133,11 @@ function stepPair(by) {
 function stepMember(by) {
   const { members } = frame();
   change({ chosen: members[clamped(members.indexOf(chosen()) + by, members.length)].place });
-  const list = byId("population"), row = list.querySelector(".chosen");
-  if (row) list.scrollTop = row.offsetTop - list.clientHeight / 2;
 }
 
 function stepRewrite() {
   const rewrite = (view.rewrite ?? -1) + 1;
-  change({ rewrite: rewrite < (chosen().portrait?.grids.length ?? 0) - 1 ? rewrite : null });
+  change({ rewrite: rewrite < (chosen().portrait?.grids.length ?? 0) ? rewrite : null });
 }
 
 function togglePlay() {

@@ -1,0 +1,69 @@
+"""The Baldwin effect: what is learnt is never inherited, and yet it steers evolution."""
+
+from functools import partial
+
+import numpy as np
+
+from evonet.evolution.records import Generation
+from evonet.lessons.page import Chart, Page, Series
+from evonet.lessons.recorder import Recorder
+from evonet.lessons.settings import Hidden, Runs, Setup
+from evonet.options import Count
+from evonet.search.problem import Problem
+from evonet.search.runs import evolve
+from evonet.search.toolbox import build_toolbox
+from evonet.tables.reading import read_table
+
+SETTINGS = {
+    "population": 12,
+    "generations": 20,
+    "elite": 1,
+    "crossover_rate": 0.6,
+    "mutation_rate": 1.0,
+    "mutation": "gaussian:rate=0.3",
+}
+
+
+def baldwin(setup: Setup, epochs: Count = 3, hidden: Hidden = 2, runs: Runs = 5) -> Page:
+    settings, table = setup.over(SETTINGS), read_table("xor")
+    inborn, learning = (f"weights:hidden={hidden},train={train}" for train in ("false", "true"))
+    untrained = build_toolbox(Problem.from_data(table, size_cost=0), encoding=inborn, seed=0)
+
+    def errors(generation: Generation) -> tuple[float, float]:
+        at_birth = [untrained.evaluate(one)[0] for one in generation.population]
+        return generation.record["mean"], float(np.mean(at_birth))
+
+    page = Page(
+        "The Baldwin effect",
+        "The genes are the weights of a network for XOR. One population is judged as it is born. The other "
+        f"first learns for {epochs} epochs, but passes on the genes it was born with. Can learning change "
+        "what evolves?",
+        questions=[
+            "Nothing learnt is inherited. Why does the learners' error at birth change at all?",
+            "Give them 100 epochs. What happens to their error at birth, and why?",
+            "Learning costs time. Which population would win for the same amount of computing?",
+        ],
+        settings=setup.shown(settings | {"epochs": epochs, "hidden": hidden, "runs": runs}),
+    )
+    curves = []
+    for title, encoding in (("Without learning", inborn), ("With learning", learning)):
+        recorder = Recorder(title, most_bytes=1_500_000)
+        search = partial(
+            evolve, table, encoding=encoding, epochs=epochs, size_cost=0, pruner="none", cv=None, **settings
+        )
+        measured = np.array(setup.repeat(search, runs, errors, recorder))
+        curves.append(measured.mean(axis=0).T)
+        page.runs.append(recorder.run)
+    (without, _), (learnt, at_birth) = curves
+    named = {"Without learning": without, "Learners, after learning": learnt, "Learners, at birth": at_birth}
+    series = [Series.by_generation(name, curve, colour) for colour, (name, curve) in enumerate(named.items())]
+    page.charts = [
+        Chart("", "Generation", f"Mean squared error, over the population and {runs} runs", series)
+    ]
+    page.facts = {name: curve.tolist() for name, curve in named.items()}
+    page.findings = [
+        f"{name}: the error went from {curve[0]:.3f} to {curve[-1]:.3f}." for name, curve in named.items()
+    ]
+    improved = int((measured[:, -1, 1] < measured[:, 0, 1]).sum())
+    page.findings.append(f"In {improved} of {runs} runs, the last learners were born better than the first.")
+    return page
