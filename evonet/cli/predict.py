@@ -35,6 +35,6 @@ def command(
     )
     print_skipped(frame)
     outputs = model.outputs(model.match(frame))
-    copied = {name: frame.iloc[:, -1].fillna("").tolist() for name in ids}
+    copied = {name: frame.iloc[:, -1].fillna("").tolist() for name in frame.attrs["verbatim"]}
     for lines in predictions_csv(model, outputs, threshold, copied):
         click.echo(lines, nl=False, color=True)  # it holds no escape codes, so click need not look for any

@@ -38,7 +38,8 @@ def read_columns(
     columns of a file with no header. `attrs["notes"]` says which rows were skipped.
 
     `verbatim` columns, and `target_in`, which is where this file has the `target`, may also be given as a
-    position from 1 or as "last". `verbatim` ones come last, renamed if the name is taken.
+    position from 1 or as "last". `verbatim` ones come last, and `attrs["verbatim"]` has
+    their names in the file.
     """
     numeric, categorical = list(numeric), list(categorical)
     known = [*numeric, *categorical]
@@ -72,6 +73,7 @@ def read_columns(
     values |= {name: pd.Series(cells, dtype=object) for name, cells in texts.items()}
     frame = pd.DataFrame(values, index=pd.RangeIndex(len(rows.numbers)))
     units = [f"Column {n!r}: read as numbers in {columns[n].unit!r}." for n in numeric if columns[n].unit]
+    frame.attrs["verbatim"] = [names[at[name]] for name in typed]
     frame.attrs["notes"] = layout.document.notes + layout.notes + rows.notes + units
     return frame
 

@@ -84,8 +84,8 @@ def _plain_columns(sample: list[Record], width: int, mark: str) -> set[int]:
 class _Chunks(io.TextIOBase):
     """Text as a stream. StringIO would first copy it at four bytes a character."""
 
-    def __init__(self, text: str) -> None:
-        self._text, self._position = text, 0
+    def __init__(self, text: str, start: int) -> None:
+        self._text, self._position = text, start
 
     def read(self, size: int | None = -1) -> str:
         start = self._position
@@ -101,16 +101,20 @@ class _Parser:
     verbatim: Collection[int]
 
     def parse(self, document: Document, skip: int = 0) -> list[NDArray[Any]]:
+        # pandas is a fifth slower when it has rows or spaces to skip, so it is asked to only if need be.
+        start = 0
+        for _ in range(skip):
+            start = document.text.find("\n", start) + 1 or len(document.text)
+
         def read(**options: Any) -> dict[int, NDArray[Any]]:
             frame = pd.read_csv(
-                _Chunks(document.text),
+                _Chunks(document.text, start),
                 sep=document.separator,
                 quotechar=document.quote,
                 escapechar=document.escape,
                 decimal=self.mark,
-                skipinitialspace=True,
+                skipinitialspace=document.text.find(" ", start) >= 0,
                 skip_blank_lines=False,
-                skiprows=skip,
                 header=None,
                 names=range(self.width),
                 index_col=False,

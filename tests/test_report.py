@@ -1,0 +1,120 @@
+"""report.html, its plots and the terminal's summary."""
+
+import html
+import io
+import re
+import shlex
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from browser import open_page, overflows  # noqa: F401
+from matplotlib import _pylab_helpers
+
+import evonet
+from evonet.cli.summary import print_summary
+from evonet.output.folder import save_result
+from evonet.output.plots import plots
+
+QUICK = {"population": 4, "generations": 1, "cv": 2, "epochs": 15, "random_state": 3}
+X = np.random.default_rng(0).normal(size=(150, 4))
+TWO, MANY, NUMBERS = X[:, 0] * X[:, 1] > 0, X[:, :3].argmax(axis=1), np.sin(X[:, 0]) + X[:, 1]
+
+
+@pytest.fixture(scope="module")
+def results():
+    return {
+        "reduce": evonet.reduce(X, TWO, **QUICK),
+        "evolve": evonet.evolve(X, MANY, encoding="mask", **QUICK | {"cv": None}),
+        "prune": evonet.prune(X, NUMBERS, hidden=2, cv=2, random_state=3),
+    }
+
+
+def command_in(page):
+    return html.unescape(re.search('<pre id="command">(.*?)</pre>', page, re.S)[1])
+
+
+def test_the_page_in_a_browser_wide_and_narrow(tmp_path, results, open_page):  # noqa: F811
+    sections = {
+        "reduce": {"inputs", "size", "progress", "confusion"},
+        "evolve": {"inputs", "progress"},
+        "prune": {"inputs", "size", "residuals"},
+    }
+    for name, result in results.items():
+        evonet.report(result, tmp_path / f"{name}.html")
+        page = open_page(tmp_path / f"{name}.html")
+        found = page.eval_on_selector_all("section", "all => all.map(one => one.id)")
+        assert found[:2] == ["verdict", "network"] and set(found[2:]) - {"pruning"} == {
+            *sections[name],
+            "repeat",
+        }
+        verdict, heldout = page.inner_text("#verdict"), result.heldout
+        errors = [heldout.error, *heldout.interval, heldout.baselines["full"]] if heldout else []
+        assert all(result.metric.text(error) in verdict for error in errors)
+        assert ("no held-out error" in verdict) == (heldout is None)
+        assert f"numpy {np.__version__}" in page.inner_text("#repeat")
+        assert not overflows(page)
+        page.set_viewport_size({"width": 340, "height": 700})
+        assert not overflows(page)
+
+
+@pytest.mark.parametrize(("name", "y"), [("reduce", TWO), ("prune", NUMBERS)])
+def test_the_call_on_the_page_repeats_the_run(results, name, y):
+    again = eval(command_in(evonet.report(results[name])), {"evonet": evonet, "X": X, "y": y})
+    np.testing.assert_array_equal(again.network.weights, results[name].network.weights)
+
+
+def test_an_estimator_with_no_seed_can_be_repeated_too():
+    fitted = evonet.TwoStageClassifier(**QUICK | {"random_state": None, "cv": "none"}).fit(X, TWO)
+    again = eval(command_in(evonet.report(fitted)), {"evonet": evonet, "X": X, "y": TWO})
+    np.testing.assert_array_equal(again.network_.weights, fitted.network_.weights)
+    with pytest.raises(evonet.InputError, match="got Model"):
+        evonet.report(fitted.model_)
+
+
+def test_the_command_line_is_shown_as_typed(tmp_path, cli):
+    arguments = ["reduce", "xor", "--generations", "1", "--jobs", "1", "--out", str(tmp_path / "a b")]
+    assert cli(*arguments).status == 0
+    page = (tmp_path / "a b" / "report.html").read_text("utf-8")
+    assert shlex.split(command_in(page)) == ["evonet", *arguments]
+
+
+def test_a_hurried_save_leaves_no_stale_page(tmp_path, results):
+    (tmp_path / "report.html").write_text("an earlier run")
+    save_result(results["reduce"], tmp_path, in_a_hurry=True)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["history.csv", "model.json"]
+
+
+def test_the_confusion_matrix_has_true_classes_in_rows_and_obeys_the_threshold(results):
+    result = results["reduce"]
+    heldout = replace(
+        result.heldout, outputs=np.array([[0.1, 0.4, 0.4, 0.9]]), truth=np.array([[0, 0, 0, 1]])
+    )
+    figure = plots(replace(result, heldout=heldout, model=replace(result.model, threshold=0.3)))["confusion"]
+    cells = {text.get_position()[::-1]: text.get_text() for text in figure.axes[0].texts}
+    assert cells == {(0, 0): "1", (0, 1): "2", (1, 0): "0", (1, 1): "1"}
+    figure.savefig(io.BytesIO(), format="png")
+    assert not _pylab_helpers.Gcf.get_all_fig_managers()
+
+
+def test_the_page_stays_small_with_many_rows_or_classes(results):
+    rng, result = np.random.default_rng(0), results["prune"]
+    outputs, truth = rng.normal(size=(2, 1, 100_000))
+    truth[0, 5] = 1e6
+    heldout = replace(result.heldout, outputs=outputs, truth=truth, rows=np.arange(100_000))
+    page = evonet.report(replace(result, heldout=heldout))
+    assert len(page) < 400_000 and "a sample of 1,500 rows; 1 beyond the scale" in page
+
+    heldout = replace(heldout, outputs=rng.random((60, 500)), truth=np.eye(60)[:, rng.integers(60, size=500)])
+    model = replace(result.model, target=replace(result.model.target, classes=tuple(range(60))))
+    axes = plots(replace(result, heldout=heldout, model=model))["confusion"].axes[0]
+    assert axes.images[0].get_array().shape == (60, 60) and len(axes.get_xticks()) <= 26
+
+
+def test_the_summary_fits_80_columns(results, capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    for result in results.values():
+        print_summary(replace(result, notes=["A long note. " * 12]))
+        out = capsys.readouterr().out
+        assert max(map(len, out.splitlines())) <= 80
+        assert re.search(rf"Weights +{result.full['weights']} +{result.network.n_weights}\b", out)
