@@ -55,6 +55,12 @@ def test_x_squared_opens_with_the_textbooks_table():
     assert [one["odds"] for one in members] == pytest.approx(scores / scores.sum())
 
 
+def test_a_lower_target_is_not_called_the_optimum():
+    assert (
+        "The best x found is 241; the optimum is 255." in evonet.lab("x-squared", target_fitness=1).findings
+    )
+
+
 def test_the_seed_decides_the_page():
     assert evonet.lab("x-squared").html == lesson("x-squared").html
     assert evonet.lab("x-squared", seed=1).runs == evonet.lab("x-squared", random_state=1).runs
@@ -174,6 +180,7 @@ def test_a_students_function_gets_the_same_page_from_a_file_and_from_python(cli,
         (["selection:run=3"], "Did you mean 'runs'"),
         (["schemata:schema=1*2"], "A schema is"),
         (["schemata:schema=****"], "A schema is"),
+        (["schemata:schema=1e1"], "A schema is"),
         (["x-squared", "--mutation", "gaussian"], "does not fit"),
         (["x-squared", "--mutation-rate", 2], "less than or equal to 1"),
     ],

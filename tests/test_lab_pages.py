@@ -62,7 +62,7 @@ def test_every_lesson_is_driven_by_mouse_and_keyboard(open_page, tmp_path):
                 assert page.locator("#portrait .waiting").count() == waiting
         page.fill("#slider", str(len(frames) - 1))
         assert page.inner_text("#story") == "The run ended here."
-        assert not overflows(page)
+        assert not overflows(page), name
         page.set_viewport_size({"width": 360, "height": 700})
         page.keyboard.press("ArrowLeft")
         assert not overflows(page), name

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from evonet.errors import InputError
 from evonet.evolution.records import Generation
 from evonet.lessons.page import Page, figure
 from evonet.lessons.recorder import Recorder
@@ -68,6 +69,8 @@ def x_squared(setup: Setup) -> Page:
 
 
 def own_function(setup: Setup, problem: Any) -> Page:
+    if callable(problem) and "length" not in setup.options:
+        raise InputError("A fitness function needs the length of its genome: lab(function, length=20).")
     name = problem if isinstance(problem, str) else name_of(getattr(problem, "function", problem))
     settings, recorder = setup.over(DEFAULTS, {"population": 12, "generations": 30}), Recorder(name)
     first, callbacks = settings.pop("first", ()), [recorder, *settings.pop("callbacks", ())]

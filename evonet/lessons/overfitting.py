@@ -74,6 +74,6 @@ def overfitting(
             "Which of the three figures would you publish, and why?",
         ],
         setup.shown(settings | {"rows": rows, "columns": columns}),
-        [Chart("", "Generation", "Error, %", series, reaches=(25, 60))],
+        [Chart("", "Generation", "Error, %", series, reaches=(0, 60))],
         [recorder.run],
     )

@@ -49,7 +49,7 @@ class Schema:
         return len(scores), sum(scores) / mean if mean else len(scores)
 
 
-def schemata(setup: Setup, schema: str | int | None = None, runs: Runs = 40) -> Page:
+def schemata(setup: Setup, schema: Any = None, runs: Runs = 40) -> Page:
     if schema is not None and not re.fullmatch(r"(?=.*[01])[01*]{2,64}", str(schema)):
         raise InputError(
             f"A schema is 2 to 64 of the signs 0, 1 and *, not all of them *, as in 1*0001*0; got {schema!r}."
@@ -84,7 +84,13 @@ def schemata(setup: Setup, schema: str | int | None = None, runs: Runs = 40) -> 
             Series.by_generation("The theorem's bound", [np.nan, *bounds], 1, style="dashed"),
         ]
         page.charts.append(
-            Chart(f"Schema {one.text}", "Generation", f"Matching strings, mean of {runs} runs", series)
+            Chart(
+                f"Schema {one.text}",
+                "Generation",
+                f"Matching strings, mean of {runs} runs",
+                series,
+                reaches=(0, settings["population"]),
+            )
         )
         page.facts[one.text] = {"counts": counts.tolist(), "bounds": bounds.tolist()}
         held = int((counts[1:] >= bounds - 1e-9).sum())
