@@ -104,6 +104,7 @@ def test_the_page_stays_small_with_many_rows_or_classes(results):
     heldout = replace(result.heldout, outputs=outputs, truth=truth, rows=np.arange(100_000))
     page = evonet.report(replace(result, heldout=heldout))
     assert len(page) < 400_000 and "a sample of 1,500 rows; 1 beyond the scale" in page
+    assert not re.search(r"full network, \d+ weights", page)  # it would be on another scale than the front
 
     heldout = replace(heldout, outputs=rng.random((60, 500)), truth=np.eye(60)[:, rng.integers(60, size=500)])
     model = replace(result.model, target=replace(result.model.target, classes=tuple(range(60))))

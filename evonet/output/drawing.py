@@ -1,8 +1,9 @@
 """A network as a self-contained SVG."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from html import escape
 from typing import TYPE_CHECKING
+from unicodedata import east_asian_width
 
 import numpy as np
 
@@ -25,6 +26,16 @@ def short(text: object, most: int = MOST_LETTERS) -> str:
     return line if len(line) <= most else f"{line[: most // 2]}…{line[-((most - 1) // 2) :]}"
 
 
+def breadth(labels: Iterable[str]) -> float:
+    """Roughly how wide the widest label is, in small Latin letters."""
+
+    def of(letter: str) -> float:
+        is_narrow = letter.isascii() and not letter.isupper()
+        return 1 if is_narrow else 1.8 if east_asian_width(letter) in "WF" else 1.25
+
+    return max((sum(map(of, label)) for label in labels), default=0)
+
+
 def draw(subject: "Model | Network") -> str:
     """Blue links are positive and orange ones negative, and wider is stronger. An untrained network is
     drawn in grey from its mask. Of a large network the strongest part is drawn, and a caption says so."""
@@ -34,7 +45,7 @@ def draw(subject: "Model | Network") -> str:
     columns = _columns(network)
     shown = _strongest(columns, strengths)
     left, right = (
-        MARGIN + 2 * RADIUS + LETTER * max((len(short(names[neuron])) for neuron in side), default=0)
+        MARGIN + 2 * RADIUS + LETTER * breadth(short(names[neuron]) for neuron in side)
         for side in (shown[0], shown[-1])
     )
     height = ROW * max(3, *map(len, shown))

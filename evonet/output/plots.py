@@ -9,7 +9,7 @@ from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator, PercentForma
 
 from evonet.model.model import positions
 from evonet.model.preprocessing import plausible_range
-from evonet.output.drawing import short
+from evonet.output.drawing import breadth, short
 from evonet.output.pages import BLUE, FAINT, GREY, INK, ORANGE, figure_svg
 from evonet.output.subjects import result_of
 
@@ -50,7 +50,7 @@ def plots(subject: Any) -> dict[str, Figure]:
 
 
 def _canvas(
-    x_label: str, y_label: str, height: float = HEIGHT, left: int = 7, below: int = 2
+    x_label: str, y_label: str, height: float = HEIGHT, left: float = 7, below: float = 2
 ) -> tuple[Figure, Axes]:
     """The margins have room for `left` and `below` letters. A layout engine would draw everything twice."""
     figure = Plot((WIDTH, height))
@@ -74,7 +74,7 @@ def _inputs(shares: dict[str, float], kept: list[str]) -> Figure:
     shown = names[:MOST_BARS]
     more = f" ({len(shown)} of {len(names):,} columns)" if len(names) > len(shown) else ""
     labels = [short(name, 24) for name in shown]
-    figure, axes = _canvas(f"folds that kept it{more}", "", 0.9 + 0.2 * len(shown), max(map(len, labels)))
+    figure, axes = _canvas(f"folds that kept it{more}", "", 0.9 + 0.2 * len(shown), breadth(labels))
     colours = [BLUE if name in kept else "#b9c1cb" for name in shown]
     axes.barh(range(len(shown)), [shares.get(name, 0) for name in shown], 0.7, color=colours)
     axes.set_yticks(range(len(shown)), labels, **PLAIN)
@@ -92,7 +92,7 @@ def _against_weights(result: "Result", kind: str, points: list[tuple[int, float]
     axes.plot(weights, errors, "o-", color=BLUE, markersize=4 if len(points) < 30 else 2)
     if max(weights) > 10 * max(min(weights), 1):
         axes.set_xscale("log")
-        axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 3) if max(weights) < 1000 else (1,)))
         axes.xaxis.set_minor_locator(NullLocator())
     else:
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
@@ -108,7 +108,9 @@ def _size(result: "Result", heldout: "Heldout") -> Figure:
     figure, axes = _against_weights(result, "selection", scored)
     chosen = [point for point in scored if point[0] == result.network.n_weights]
     axes.plot(*zip(*chosen, strict=True), "o", color=ORANGE, markersize=9, label="chosen")
-    if "full" in heldout.baselines:
+    # Sizes are scored with wild targets clipped, and the full network's error is not.
+    low, high = plausible_range(np.sort(heldout.truth[0]))
+    if result.model.target.classes or low <= heldout.truth.min() <= heldout.truth.max() <= high:
         label = f"full network, {result.full['weights']:,} weights"
         axes.axhline(heldout.baselines["full"], color=GREY, linestyle="--", linewidth=1, label=label)
     _legend(axes)
@@ -143,7 +145,7 @@ def _confusion(result: "Result", heldout: "Heldout") -> Figure:
     pairs = positions(heldout.truth, 0.5) * count + positions(heldout.outputs, result.model.threshold)
     counts = np.bincount(pairs, minlength=count * count).reshape(count, count)
     shares = counts / counts.sum(axis=1, keepdims=True).clip(1)
-    step, longest = -(-count // MOST_CLASS_LABELS), max(map(len, labels))
+    step, longest = -(-count // MOST_CLASS_LABELS), breadth(labels)
     crowded = len(labels[::step]) * longest > 36
     below = longest if crowded else 2
     figure, axes = _canvas("predicted", "true", (2.9 if count < 6 else 4.3) + LETTER * below, longest, below)

@@ -105,6 +105,8 @@ class _Parser:
         start = 0
         for _ in range(skip):
             start = document.text.find("\n", start) + 1 or len(document.text)
+        leading_space = re.compile(f" (?<![^{re.escape(document.separator or ',')}\n] )")
+        is_padded = leading_space.search(document.text, start) is not None
 
         def read(**options: Any) -> dict[int, NDArray[Any]]:
             frame = pd.read_csv(
@@ -113,7 +115,7 @@ class _Parser:
                 quotechar=document.quote,
                 escapechar=document.escape,
                 decimal=self.mark,
-                skipinitialspace=document.text.find(" ", start) >= 0,
+                skipinitialspace=is_padded,
                 skip_blank_lines=False,
                 header=None,
                 names=range(self.width),

@@ -6,11 +6,12 @@ import re
 from collections.abc import Iterable
 
 # Control characters, line separators, marks that reorder text, and what XML does not count as characters.
-_INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_HIDDEN = "\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff"
+_INVISIBLE = re.compile(f"[{_HIDDEN}]")
 _FORMULA = re.compile("[\t\r\n]|\\s*[-=+@\uff1d\uff0b\uff0d\uff20]")
 # A number, or a sign alone, which is a common label.
 _HARMLESS = re.compile(r"[-+]|[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
-_PLAIN_CELLS = re.compile(r"(?:,\w[\w .:/-]*+)*+")
+_PLAIN_CELLS = re.compile(rf'(?:,\w[^,"{_HIDDEN}]*+)*+')
 
 
 def terminal_text(text: str) -> str:
