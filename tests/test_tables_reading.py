@@ -106,6 +106,11 @@ def test_utf8_is_read_as_utf8_however_little_and_late_it_shows(read, name, rows_
     assert not any("--text-encoding" in note for note in table.notes)
 
 
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be"])
+def test_utf16_needs_no_byte_order_mark(read, encoding):
+    assert read(PLAIN.replace("a,b", "Лес,b").encode(encoding)).numeric == ["Лес", "b"]
+
+
 def test_a_guessed_code_page_is_reported_and_can_be_overruled(read):
     content = PLAIN.replace("a,b", "Łódź,b").encode("cp1250")
     assert "--text-encoding" in read(content).notes[0]

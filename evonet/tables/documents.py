@@ -17,7 +17,7 @@ from evonet.tables.limits import check_size
 from evonet.tables.names import name_key
 from evonet.tables.table import Task
 
-ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "cp1251", "cp1252"]
+ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1251", "cp1252"]
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _OTHER_FORMAT = re.compile(r'\s*(\[\s*)?\{\s*"|\s*<(\?xml|!doctype|html)|%PDF-', re.IGNORECASE)
