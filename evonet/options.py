@@ -131,11 +131,13 @@ class OptimizeOptions(GeneticOptions, RunOptions):
 class TrainingOptions(Options):
     """How a network is trained on a table and judged."""
 
-    activation: Literal["tanh", "logistic", "relu"] = option("tanh", "Function of the hidden neurons.")
+    activation: Literal["tanh", "logistic", "relu"] | None = option(
+        None, "Function of the hidden neurons. Default: tanh, or relu if that is clearly better out-of-bag."
+    )
     decay: Annotated[Amount, Gt(0)] | None = option(None, "Weight decay. Chosen out-of-bag if left out.")
     epochs: Count | None = option(None, "Passes over the rows when a candidate is trained.")
     estimate: Operator | None = option(None, "How a candidate's error is estimated: out-of-bag, 632, ...")
-    size_cost: Amount | None = option(None, "Cost of one weight in the fitness, as a share of the error.")
+    size_cost: Amount | None = option(None, "How much a network's size counts in its fitness. Default: 1.")
     metric: str | None = option(
         None, "error, balanced-accuracy, roc-auc, log-loss or brier for classes; rmse or mae for numbers."
     )
@@ -178,8 +180,6 @@ class PruneOptions(DeliveryOptions):
         None, "Train a network with these hidden layers: 8 or 16,8."
     )
     weights: Count | None = option(None, "Prune down to this many weights.")
-    max_error: Amount | None = option(
-        None, "Prune while the error stays within this: on the validation rows if given, else on DATA."
-    )
+    max_error: Amount | None = option(None, "Prune for as long as the error on DATA stays within this.")
     restarts: Count = option(1, "Starts to try. Each is pruned with and without retraining.")
     retrain: bool | None = option(None, "Always, or never, retrain after a cut.")

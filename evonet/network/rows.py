@@ -9,6 +9,9 @@ from evonet.errors import InputError
 from evonet.network.functions import Array, row_losses
 from evonet.network.graph import Network
 
+# Held near zero, hidden biases would leave tanh neurons only odd functions to learn.
+BIAS_DECAY = 0.02
+
 
 @dataclass(frozen=True, eq=False)
 class Rows:
@@ -36,7 +39,8 @@ class Rows:
 
     def decays(self, network: Network) -> Array:
         """The decay of each cell of `network.weights`. Output biases have none."""
-        decays = np.full(network.mask.shape, self.decay)
+        decays = np.full(network.mask.shape, self.decay, float)
+        decays[:, -1] *= BIAS_DECAY
         decays[-network.n_outputs :, -1] = 0
         return decays
 

@@ -1,7 +1,7 @@
 """Whole paths of size against error, and the choice of a step along one."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 from evonet.api import Network, Rows
@@ -11,7 +11,9 @@ from evonet.registry.loading import resolve
 from evonet.seeds import stream
 
 # Above this size a cheap pruner does the cutting: most weights are then idle, and a Hessian is dear.
-CHEAP_ABOVE, CHEAP_PRUNER, CHEAP_SHARE = 300, "obd", 0.3
+CHEAP_ABOVE, CHEAP_PRUNER, CHEAP_SHARE = 200, "obd", 0.3
+# What a weight must be worth when there are no held-out rows to ask.
+USUAL_PENALTY = 8e-4
 
 
 def shrinking(network: Network, surgery: Surgery, floor: int = 1) -> Iterator[Step]:
@@ -25,13 +27,7 @@ def shrinking(network: Network, surgery: Surgery, floor: int = 1) -> Iterator[St
     yield from surgery.path(network, floor)
 
 
-def best_step(path: Sequence[Step], rows: Rows, penalty: float) -> Step:
-    """The step of least negative log-likelihood plus `penalty` per weight. At 1 it is Akaike's choice."""
-
-    def criterion(step: Step) -> float:
-        misfit = step.objective
-        if step.network.output == "identity":
-            misfit = len(rows) / 2 * math.log(max(misfit, 1e-12))
-        return misfit + penalty * step.network.n_weights
-
-    return min(path, key=criterion)
+def misfit(step: Step, rows: Rows) -> float:
+    """The negative log-likelihood per row, decay included, up to a constant."""
+    mean = step.objective / len(rows)
+    return math.log(max(mean, 1e-12)) / 2 if step.network.output == "identity" else mean

@@ -10,7 +10,7 @@ import numpy as np
 
 from evonet.api import Array
 from evonet.errors import InputError
-from evonet.evaluation.metrics import balanced
+from evonet.evaluation.metrics import balanced, stake
 from evonet.evaluation.sampling import Sample, subsample
 from evonet.model.dataset import Dataset
 from evonet.model.preprocessing import fit_inputs, fit_target
@@ -18,18 +18,20 @@ from evonet.network.blas import one_thread
 from evonet.options import TrainingOptions
 from evonet.registry.loading import resolve
 from evonet.search.plan import Plan, training_plan
-from evonet.search.screening import screened
+from evonet.search.ranking import screened
 from evonet.search.table_problem import TableProblem
 from evonet.seeds import as_seed, stream
 
 SEARCH_ROWS, PRUNING_ROWS = 4000, 20_000
 DECAYS = [10 ** (power / 2) for power in range(-7, 5)]
-HIDDEN = [2, 4, 8, 16, 32, 64]
+# For classes, more decay than this still improves the Brier score, but by flattening the boundary.
+MOST_CLASS_DECAY_PER_ROW = 0.025
+# Repeats make a bootstrap sample overfit as if its rows counted double, so it asks for twice the decay.
+DECAY_ON_ALL_ROWS = 0.5
+HIDDEN = [8, 16, 32, 64]
 EPOCHS = 80
 # A change of setting must cut the error by this share to be taken.
-GAIN = 0.01
-# Even where the error is near zero, size must count for something.
-LEAST_ERROR = 0.02
+GAIN, RELU_GAIN = 0.02, 0.04
 
 
 class Calibrated(NamedTuple):
@@ -93,29 +95,41 @@ def calibrate(
         raise InputError(
             "Every column is constant or empty in the training rows, so there is nothing to learn from."
         )
+    target = fit_target(dataset, pruning.rows)
     problem = TableProblem(
-        dataset, plan, seed, searching, plain, fit_target(dataset, pruning.rows), plan.decay or 1.0
+        dataset, plan, seed, searching, plain, target, plan.decay or 1.0, plan.activation or "tanh"
     )
     check(problem)
     ranking = screened(problem) if screen else None
 
     def pilot(inputs: Any) -> TableProblem:
-        whole = replace(problem, plan=smooth_plan(plan, dataset), inputs=inputs)
-        return whole.changed(ranking) if ranking else whole
+        return replace(problem, plan=smooth_plan(plan, dataset), inputs=inputs).changed(ranking)
 
-    inputs, trial, size = plain, pilot(plain), min(8, 2 * len(plain) + 1)
+    sizes = sorted({min(size, 2 * len(plain) + 1) for size in HIDDEN})
+    inputs, trial, size = plain, pilot(plain), sizes[0]
     shape = size if hidden is None else hidden
-    if tamed != plain and not plan.paper and error_of(other := pilot(tamed), shape) < error_of(trial, shape):
-        inputs, trial = tamed, other
-    trial, error = with_best_decay(trial, shape, deadline)
+    error, trivial = error_of(trial, shape), error_of(trial.changed(()), 0)
+    if tamed != plain and not plan.paper:
+        rival = pilot(tamed)
+        if (other := error_of(rival, shape)) < (1 - GAIN) * error:
+            inputs, trial, error = tamed, rival, other
+    trial, error = with_best_decay(trial, shape, deadline, error)
+    if plan.activation is None:
+        rival = trial.changed(activation="relu")
+        if (other := error_of(rival, shape)) < error - RELU_GAIN * math.sqrt(error * trivial):
+            trial, error = rival, other
     if hidden is None and not plan.paper:
-        sizes = sorted({size, *(n for n in HIDDEN if n <= 2 * len(plain) + 1)})
-        size, error = _descend(lambda n: error_of(trial, n), sizes, size, deadline, error)
+        size, error = _descend(lambda count: error_of(trial, count), sizes, size, error, deadline)
 
-    floor = LEAST_ERROR * (1.0 if dataset.classes is None else float(trial.rows.targets.var(axis=1).mean()))
-    problem = replace(problem, inputs=inputs, decay=trial.decay, unit_cost=plan.size_cost * max(error, floor))
+    at_stake = stake(error, trivial, dataset.classes is not None)
+    problem = replace(problem, inputs=inputs, decay=trial.decay, activation=trial.activation, stake=at_stake)
     search = problem.changed([name for name in problem.groups if name in ranking]) if ranking else problem
-    return Calibrated(search, replace(problem, sample=pruning), everything, size, ranking)
+    return Calibrated(search, on_rows(problem, pruning), everything, size, ranking)
+
+
+def on_rows(problem: TableProblem, sample: Sample) -> TableProblem:
+    """The problem for training on `sample` whole, where its decay was chosen on bootstrap samples."""
+    return replace(problem, sample=sample, decay=problem.plan.decay or DECAY_ON_ALL_ROWS * problem.decay)
 
 
 def smooth_plan(plan: Plan, dataset: Dataset) -> Plan:
@@ -130,25 +144,25 @@ def error_of(problem: TableProblem, hidden: int | list[int]) -> float:
 
 
 def with_best_decay(
-    problem: TableProblem, hidden: int | list[int], deadline: float = math.inf
+    problem: TableProblem, hidden: int | list[int], deadline: float = math.inf, error: float | None = None
 ) -> tuple[TableProblem, float]:
+    """The problem with the decay of least out-of-bag error, and that error. `error` is the present one."""
+    error = error_of(problem, hidden) if error is None else error
     if problem.plan.decay:
-        return problem, error_of(problem, hidden)
+        return problem, error
+    most = max(1, MOST_CLASS_DECAY_PER_ROW * len(problem.rows)) if problem.dataset.classes else math.inf
+    decays = [decay for decay in DECAYS if decay <= most]
     decay, error = _descend(
-        lambda decay: error_of(problem.changed(decay=decay), hidden), DECAYS, 1.0, deadline
+        lambda decay: error_of(problem.changed(decay=decay), hidden), decays, problem.decay, error, deadline
     )
     return problem.changed(decay=decay), error
 
 
 def _descend(
-    error_at: Callable[[Any], float],
-    values: list[Any],
-    start: Any,
-    deadline: float,
-    known: float | None = None,
+    error_at: Callable[[Any], float], values: list[Any], start: Any, least: float, deadline: float
 ) -> tuple[Any, float]:
-    """Walk from `start` along `values`, up or else down, for as long as the error falls."""
-    place, least = values.index(start), error_at(start) if known is None else known
+    """Walk along `values` from `start`, whose error is `least`, up or else down, while the error falls."""
+    place = values.index(start)
     for step in (1, -1):
         while 0 <= place + step < len(values) and time.time() < deadline:
             error = error_at(values[place + step])

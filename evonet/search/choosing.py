@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from evonet.api import Array
-from evonet.evaluation.metrics import Metric
+from evonet.evaluation.metrics import Metric, stake
 from evonet.model.dataset import Dataset
 from evonet.model.model import Model
 from evonet.model.preprocessing import plausible_range
-from evonet.search.levels import FULL, Level
+from evonet.search.levels import FULL, TRIVIAL, Level
 
 
 class Part(NamedTuple):
@@ -63,7 +63,8 @@ class Evidence:
         sizes = np.log(self.sizes if without is None else np.delete(self.sizes, without, axis=1)).mean(axis=1)
         errors, smooth = self.errors(self.losses, weights), self.errors(self.smooth, weights)
         places = [self.levels.index(level) for level in among]
-        best = min(places, key=lambda place: smooth[place] + 0.005 * sizes[place])
+        at_stake = stake(smooth.min(), smooth[self.levels.index(TRIVIAL)], self.dataset.classes is not None)
+        best = min(places, key=lambda place: smooth[place] + 0.035 * at_stake * sizes[place])
         fine = [
             place
             for place in places

@@ -12,6 +12,7 @@ from evonet.api import Array
 from evonet.errors import InputError
 from evonet.evaluation.worker import this_platform
 from evonet.model.dataset import Dataset
+from evonet.pruning.paths import USUAL_PENALTY
 from evonet.search.choosing import Evidence, Part
 from evonet.search.levels import FULL, LINEAR, TRIVIAL, Level
 from evonet.search.notes import notes_on
@@ -19,8 +20,6 @@ from evonet.search.procedure import Procedure
 from evonet.search.result import Choice, Heldout, Result
 from evonet.search.session import Session
 
-# With no held-out rows to ask, a weight costs this much.
-UNJUDGED_PENALTY = 1.0
 FEWEST_PARTS = 5
 ABOUT = (
     "metric",
@@ -60,7 +59,7 @@ def deliver(
 
     heldout, scores = None, {}
     own = [level for level in allowed if level.family == main.family] or allowed
-    level = min(own, key=lambda level: abs(level.penalty - UNJUDGED_PENALTY))
+    level = min(own, key=lambda level: abs(level.penalty - USUAL_PENALTY))
     shared = [level for level in main.models if all(level in part.models for part in parts)]
     if parts and (among := [level for level in allowed if level in shared]):
         dataset = validation or main.dataset
@@ -80,10 +79,12 @@ def deliver(
     result = Result(
         command=session.command,
         model=model,
-        full=main.full_size,
+        full=main.setup.pruning.size(main.full_network()),
         metric=main.plan.metric,
         heldout=heldout,
-        training_error=main.training_error(model),
+        training_error=main.plan.metric.error(
+            model.outputs(main.dataset.columns), model.target.matrix(main.dataset.y), main.dataset.weights
+        ),
         search_error=main.search_error,
         family=level.family,
         front=_front(main, allowed, level, scores),

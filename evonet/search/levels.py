@@ -2,7 +2,6 @@
 
 import math
 import time
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -12,13 +11,16 @@ from evonet.model.model import Model
 from evonet.network.polishing import polish
 from evonet.network.training import train
 from evonet.pruning.loop import Step
-from evonet.pruning.paths import best_step, shrinking
+from evonet.pruning.paths import USUAL_PENALTY, misfit, shrinking
 from evonet.registry.loading import resolve
 from evonet.search.table_problem import TableProblem
 
-PENALTIES = (0.0, *(2.0**power for power in range(-2, 9)))
-FINISHING_EPOCHS, LONG_TABLE_EPOCHS = 100, 30
-POLISHING_STEPS = {"classification": 2, "regression": 30}
+PENALTIES = (0.0, *(USUAL_PENALTY * 2.0**power for power in range(-3, 6)))
+SURGERY = {"epochs": 25, "share": 0.18, "tries": 2, "most_rise": 0.25}
+# A path ends once its misfit has risen by this much: nobody wants what lies beyond.
+RUINOUS = 0.25
+FINISHING_EPOCHS, LONG_TABLE_EPOCHS = 60, 30
+REGRESSION_POLISH, CLASS_POLISH = 30, 2
 
 
 class Level(NamedTuple):
@@ -28,52 +30,46 @@ class Level(NamedTuple):
     penalty: float = 0.0
 
 
-SEARCHED, ALL_INPUTS, LINEAR_FAMILY, PRUNED = "searched", "all inputs", "linear", "pruned"
-FULL, LINEAR, TRIVIAL = Level("full"), Level(LINEAR_FAMILY), Level("trivial")
+SEARCHED, MORE_INPUTS, ALL_INPUTS, PRUNED = "searched", "more inputs", "all inputs", "pruned"
+FULL, LINEAR, TRIVIAL = Level("full"), Level("linear"), Level("trivial")
 
 
 def pruning_path(
     problem: TableProblem, network: Network, deadline: float = math.inf, retrain: bool = True
 ) -> list[Step]:
     """The path from a trained network. With no pruner, or no time, it goes only as far as the hard limits."""
-    plan, path = problem.plan, []
-    surgery = problem.surgery(plan.pruner or resolve("pruner", "obs"), **({} if retrain else {"epochs": 0}))
-    for step in shrinking(network, surgery):
+    plan, rows, path = problem.plan, problem.rows, []
+    surgery = problem.surgery(plan.pruner or resolve("pruner", "obs"), **SURGERY)
+    for step in shrinking(network, surgery if retrain else replace(surgery, epochs=0)):
         path.append(step)
-        if (plan.pruner is None or time.time() > deadline) and plan.allows(problem.size(step.network)):
+        ruined = misfit(step, rows) > misfit(path[0], rows) + RUINOUS
+        if (ruined or plan.pruner is None or time.time() > deadline) and plan.allows(
+            problem.size(step.network)
+        ):
             break
     return path
 
 
-def levels_along(
-    family: str,
-    path: list[Step],
-    problem: TableProblem,
-    everything: Sample | None,
-    penalties: Iterable[float] = PENALTIES,
-) -> dict[Level, Model]:
-    """The step for each penalty, finished on `everything` if that is given."""
+def picks_along(family: str, path: list[Step], problem: TableProblem) -> dict[Level, Network]:
+    """The step for each penalty, among those within the hard limits."""
     allowed = [step for step in path if problem.plan.allows(problem.size(step.network))]
-    if not allowed:
-        return {}
-    picks = {
-        Level(family, penalty): best_step(allowed, problem.rows, penalty).network for penalty in penalties
+    return {
+        Level(family, penalty): problem.best_step(allowed, penalty).network
+        for penalty in PENALTIES
+        if allowed
     }
-    models = {network: finished(problem, network, everything) for network in dict.fromkeys(picks.values())}
-    return {level: models[network] for level, network in picks.items()}
 
 
-def finished(problem: TableProblem, network: Network, everything: Sample | None) -> Model:
-    """Trained to a minimum of the exact objective, and then on all rows if the problem has only a sample."""
+def finished(problem: TableProblem, network: Network, everything: Sample, deliverable: bool) -> Model:
+    """Trained to a minimum, and then on all rows if the problem has only a sample of them.
+
+    The exact polish matters to a regression's error. A classifier gets it only if it may be delivered.
+    """
     model = problem.model(network)
-    if everything is None:
-        return model
     rows = replace(problem.rows, x=problem.rows.x[network.used_inputs])
-    network = polish(
-        train(model.network, rows, FINISHING_EPOCHS)[0], rows, POLISHING_STEPS[problem.dataset.task]
-    )
+    steps = REGRESSION_POLISH if network.output == "identity" else CLASS_POLISH * deliverable
+    network = polish(train(model.network, rows, FINISHING_EPOCHS)[0], rows, steps)
     if len(everything.rows) > len(rows):
-        network = train(
-            network, replace(problem, inputs=model.inputs, sample=everything).rows, LONG_TABLE_EPOCHS
-        )[0]
+        all_rows = replace(problem, inputs=model.inputs, sample=everything).rows
+        network = train(network, all_rows, LONG_TABLE_EPOCHS)[0]
     return replace(model, network=network)

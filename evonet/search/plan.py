@@ -15,14 +15,13 @@ from evonet.registry.loading import resolve
 from evonet.registry.plugin import Plugin
 
 EPOCHS, PAPER_EPOCHS, TRUTH_TABLE_EPOCHS = 35, 60, 100
-SIZE_COST = 0.001
 TRUTH_TABLE_DECAY = 1e-3
 
 
 @dataclass(frozen=True)
 class Plan:
     seed: int
-    activation: str
+    activation: str | None
     decay: float | None
     epochs: int
     size_cost: float
@@ -65,10 +64,10 @@ def training_plan(dataset: Dataset, options: TrainingOptions, seed: int, paper: 
     epochs = TRUTH_TABLE_EPOCHS if dataset.exhaustive else PAPER_EPOCHS if paper else EPOCHS
     return Plan(
         seed=seed,
-        activation=options.activation,
+        activation=options.activation or ("tanh" if paper or dataset.exhaustive else None),
         decay=options.decay or (TRUTH_TABLE_DECAY if dataset.exhaustive else None),
         epochs=options.epochs or epochs,
-        size_cost=(0.0 if paper else SIZE_COST) if options.size_cost is None else options.size_cost,
+        size_cost=float(not paper) if options.size_cost is None else options.size_cost,
         metric=metric,
         fitness=metric if paper and metric.name != "roc-auc" else metric.smooth,
         estimate=resolve("estimate", options.estimate or estimate),

@@ -9,17 +9,17 @@ from evonet.model.preprocessing import Target
 from evonet.options import GeneticOptions, Operator, TopologyOptions, TwoStageOptions
 from evonet.registry.loading import resolve
 from evonet.registry.plugin import Plugin
+from evonet.search.decoding import build_encoding
 from evonet.search.plan import Plan, delivery_plan
 from evonet.search.stages import InputMask
-from evonet.search.table_problem import build_encoding
 from evonet.search.toolbox import default_operators, operators_of, settled
 from evonet.seeds import stream
 
 OUTER = {
     "loop": "generational",
-    "population": 12,
-    "generations": 6,
-    "elite": 4,
+    "population": 10,
+    "generations": 3,
+    "elite": 3,
     "selection": "tournament:size=2",
     "crossover_rate": 0.8,
     "mutation_rate": 1.0,

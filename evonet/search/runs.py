@@ -15,8 +15,9 @@ from evonet.search.describing import signed
 from evonet.search.folds import outer_folds
 from evonet.search.plan import Plan
 from evonet.search.presets import topology_plan, two_stage_plan
-from evonet.search.procedure import Procedure, Topology, TwoStage
+from evonet.search.procedure import Procedure
 from evonet.search.result import Result
+from evonet.search.searches import Topology, TwoStage
 from evonet.search.session import Interrupted, OnProgress, Session
 
 # On a table of this many cells the first slice alone outlasts the start of workers.

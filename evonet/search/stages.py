@@ -13,8 +13,9 @@ from evonet.evolution.engine import Evolution
 from evonet.evolution.individual import Request, Verdict
 from evonet.options import Operator
 from evonet.registry.plugin import Plugin
+from evonet.search.decoding import describe
 from evonet.search.problem import Problem
-from evonet.search.table_problem import Candidate, TableProblem, describe
+from evonet.search.table_problem import Candidate, TableProblem
 from evonet.search.toolbox import build_toolbox, operators_of
 from evonet.seeds import derive
 
@@ -121,5 +122,5 @@ def ranked_masks(
 ) -> list[Genome]:
     """Masks of the best few columns, the best few more, and so on up to all that are allowed."""
     longest = min(len(ranking), most or len(ranking))
-    lengths = np.unique(np.geomspace(min(2, longest), longest, count).round().astype(int))
+    lengths = np.unique(np.geomspace(min(3, longest), longest, count).round().astype(int))
     return [[int(name in ranking[:length]) for name in columns] for length in lengths[::-1]]

@@ -1,8 +1,7 @@
 """A table as a problem: some training rows, their preprocessing, and how a network is judged on them."""
 
 import math
-import reprlib
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any, NamedTuple
@@ -10,22 +9,21 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evonet.api import Array, Genome, Network, Rows
-from evonet.errors import InputError
 from evonet.evaluation.assessment import Assessor, Resamples
 from evonet.evaluation.sampling import Sample, Sampler
-from evonet.evolution.individual import Individual, Request, Verdict
+from evonet.evolution.individual import Verdict
 from evonet.model.dataset import Dataset
 from evonet.model.model import Model, input_groups
 from evonet.model.preprocessing import Input, Target, encode
-from evonet.network.blas import one_thread
-from evonet.network.polishing import polish
+from evonet.network.functions import FUNCTIONS
 from evonet.network.training import random_starts, train
 from evonet.options import Operator
 from evonet.pruning.cuts import Ranker
-from evonet.pruning.loop import Surgery
-from evonet.pruning.paths import best_step, shrinking
+from evonet.pruning.loop import Step, Surgery
+from evonet.pruning.paths import USUAL_PENALTY, misfit
 from evonet.registry.loading import resolve
 from evonet.registry.plugin import Plugin
+from evonet.search.decoding import Decoder, build_encoding, describe
 from evonet.search.plan import Plan
 from evonet.search.problem import Problem
 from evonet.seeds import stream
@@ -33,8 +31,8 @@ from evonet.seeds import stream
 FINAL_EPOCHS = 150
 # A candidate is dropped when it trails by this share of the score after one resample; less after more.
 RACE_MARGIN = 0.06
-# An input must be measured and kept clean, so in the fitness it costs as much as this many weights.
-INPUT_COST = 2
+# Doubling the weights, or the inputs, costs this share of the stake. Weights are cheap: pruning follows.
+WEIGHT_COST, INPUT_COST = 0.01, 0.035
 
 
 class Candidate(NamedTuple):
@@ -48,21 +46,9 @@ class Candidate(NamedTuple):
     encoding: Any = None
 
 
-def build_encoding(plugin: Plugin, inputs: int, outputs: int, rng: np.random.Generator) -> Any:
-    encoding = plugin.build(inputs, outputs, rng=rng)
-    missing = [
-        name
-        for name in ("genome", "crossover", "mutation", "random", "decode")
-        if not hasattr(encoding, name)
-    ]
-    if missing:
-        raise plugin.broke(f"should be a class with {', '.join(missing)}")
-    return encoding
-
-
 @dataclass(frozen=True)
 class TableProblem(Problem):
-    """`seed` is particular to the fold. `unit_cost` is what one weight adds to a candidate's score."""
+    """`seed` is particular to the fold. `stake` is the error against which size is weighed."""
 
     dataset: Dataset
     plan: Plan
@@ -71,7 +57,8 @@ class TableProblem(Problem):
     inputs: tuple[Input, ...]
     target: Target
     decay: float
-    unit_cost: float = 0.0
+    activation: str = "tanh"
+    stake: float = 0.0
 
     def __getstate__(self) -> dict[str, Any]:
         """Without the encoded rows, which a worker makes again from its own copy of the table."""
@@ -99,13 +86,13 @@ class TableProblem(Problem):
             counts = estimate.resamples(sampler, stream(self.seed, "resamples"))
         return Assessor(Resamples.of(counts, self.rows.weights, plugin), self.plan.fitness, estimate, plugin)
 
-    def changed(self, columns: Collection[str] | None = None, decay: float | None = None) -> "TableProblem":
-        """The same rows and resamples, on fewer columns or with another decay."""
+    def changed(self, columns: Collection[str] | None = None, **settings: Any) -> "TableProblem":
+        """The same rows and resamples, on fewer columns or with another `decay` or `activation`."""
         kept = slice(None) if columns is None else [i for name in columns for i in self.groups[name]]
         inputs = self.inputs if isinstance(kept, slice) else tuple(self.inputs[i] for i in kept)
-        problem = replace(self, inputs=inputs, decay=decay or self.decay)
-        rows = replace(self.rows, x=self.rows.x[kept], decay=problem.decay)
-        vars(problem).update(rows=rows, assessor=self.assessor)
+        problem = replace(self, inputs=inputs, **settings)
+        vars(problem)["rows"] = replace(self.rows, x=self.rows.x[kept], decay=problem.decay)
+        vars(problem)["assessor"] = self.assessor
         return problem
 
     def shaped(self, network: Network) -> Network:
@@ -115,7 +102,7 @@ class TableProblem(Problem):
             if name in self.groups and not mask[:, self.groups[name]].any():
                 mask = mask.copy()
                 mask[network.n_hidden :, self.groups[name]] = True
-        return Network(network.weights, mask, network.n_outputs, self.plan.activation, self.target.output)
+        return Network(network.weights, mask, network.n_outputs, self.activation, self.target.output)
 
     def layered(self, hidden: int | list[int]) -> Network:
         return self.shaped(Network.layered(len(self.inputs), hidden, self.target.n_outputs))
@@ -131,7 +118,8 @@ class TableProblem(Problem):
 
     def assess(self, network: Network, epochs: int, bar: Verdict | None = None) -> Verdict:
         size, laps = self.size(network), self.assessor.resamples.laps
-        cost = self.unit_cost * (size["weights"] + INPUT_COST * size["inputs"])
+        doublings = WEIGHT_COST * math.log2(size["weights"]) + INPUT_COST * math.log2(size["inputs"] or 1)
+        cost = self.plan.size_cost * self.stake * doublings
         limits = None
         if bar is not None:
             margin = RACE_MARGIN * bar.values[0]
@@ -158,6 +146,18 @@ class TableProblem(Problem):
             self.rows, Ranker(pruner, stream(self.seed, "pruner")), protected=protected, **settings
         )
 
+    def error(self, network: Network) -> float:
+        """The error on this problem's rows, in the run's metric."""
+        outputs = FUNCTIONS[network.output](network.scores(self.rows.x))
+        weights = None if self.dataset.weights is None else self.dataset.weights[self.sample.rows]
+        return self.plan.metric.error(outputs, self.rows.targets, weights) * self.target.scale
+
+    def best_step(self, path: Sequence[Step], penalty: float = USUAL_PENALTY) -> Step:
+        """The step of least misfit plus `penalty` for each weight, as in cost-complexity pruning."""
+        if self.dataset.exhaustive:  # nothing can be overfitted, so size only breaks ties
+            return min(path, key=lambda step: (self.error(step.network), step.network.n_weights))
+        return min(path, key=lambda step: misfit(step, self.rows) + penalty * step.network.n_weights)
+
     def model(self, network: Network) -> Model:
         names, threshold = tuple(self.dataset.columns), self.plan.metric.threshold
         return Model(self.inputs, network, self.target, names, threshold, self.dataset.file_columns).trimmed()
@@ -182,63 +182,3 @@ class TableProblem(Problem):
             "prune": partial(decoder.pruned, resolve("pruner", pruner or "obs")),
             "model": self.model,
         }
-
-
-@dataclass(frozen=True)
-class Decoder:
-    """The toolbox's tools that join an encoding to a table."""
-
-    problem: TableProblem
-    plugin: Plugin
-    encoding: Any
-
-    @property
-    def trains(self) -> bool:
-        return bool(getattr(self.encoding, "trains", True))
-
-    def blueprint(self, genome: Genome) -> Network | None:
-        """The untrained network, or None if the genome is nonviable."""
-        shape = len(self.problem.inputs), self.problem.target.n_outputs
-        with self.plugin:
-            network = self.encoding.decode(genome)
-        if network is None:
-            return None
-        if not isinstance(network, Network) or (network.n_inputs, network.n_outputs) != shape:
-            raise self.plugin.broke(
-                f"should decode to None or a Network of {shape[0]} inputs and {shape[1]} outputs; "
-                f"got {reprlib.repr(network)}"
-            )
-        try:
-            network = self.problem.shaped(network.checked()).tidied()
-        except InputError as error:
-            raise self.plugin.broke(f"decoded a broken network. {str(error).rstrip('.')}") from None
-        return network if network.used_inputs.any() else None
-
-    def judge(self, request: Request) -> Verdict:
-        network = self.blueprint(request.individual)
-        if network is None:
-            return Verdict((math.nan, math.nan), evaluations=0, nonviable=1)
-        return self.problem.assess(network, self.problem.plan.epochs if self.trains else 0, request.bar)
-
-    def trained(self, genome: Genome) -> Network | None:
-        network = self.blueprint(genome)
-        with one_thread():
-            return self.problem.trained(network, restarts=3) if network and self.trains else network
-
-    def pruned(self, pruner: Plugin, network: Network, weights: int | None = None) -> Network:
-        """Pruned to `weights`, or else to where one more cut would cost more than a weight is worth."""
-        if not isinstance(network, Network):
-            raise InputError(
-                f"prune takes a Network, such as decode gives for a viable genome; got {network!r}."
-            )
-        problem = self.problem
-        with one_thread():
-            start = polish(problem.trained(network), problem.rows, steps=10)
-            path = list(shrinking(start, problem.surgery(pruner), floor=weights or 1))
-        return (path[-1] if weights else best_step(path, problem.rows, penalty=1.0)).network
-
-
-def describe(individual: Individual) -> dict[str, Any]:
-    """The history's columns about the best network."""
-    candidate = individual.verdict.detail if individual.verdict else None
-    return {"error": candidate.error, **candidate.size} if candidate else {}

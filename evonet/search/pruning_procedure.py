@@ -1,0 +1,149 @@
+"""The procedure behind `prune`: each start is pruned in its own task, and the steps of all paths compete."""
+
+import time
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from evonet.api import Array, Curvature, Network
+from evonet.errors import InputError
+from evonet.model.dataset import Dataset
+from evonet.model.model import Model
+from evonet.network.curvature import MAX_HESSIAN_WEIGHTS
+from evonet.network.polishing import polish
+from evonet.options import PruneOptions
+from evonet.pruning.loop import Step
+from evonet.search import levels
+from evonet.search.calibration import Calibrated, calibrate, on_rows, samples, with_best_decay
+from evonet.search.plan import Plan
+from evonet.search.procedure import Procedure
+from evonet.search.schedule import Budget
+from evonet.search.table_problem import TableProblem
+from evonet.seeds import derive
+
+STARTING_EPOCHS, POLISHING_STEPS, POLISHING_TOLERANCE = 300, 20, 1e-5
+RETRAINING_EPOCHS, TRIES = 60, 6
+# A supplied model's decay is chosen on a perceptron of at most this many hidden neurons.
+PILOT_HIDDEN = 16
+
+
+class Pruning(Procedure):
+    family = levels.PRUNED
+
+    def __init__(
+        self,
+        options: PruneOptions,
+        start: Model | None,
+        dataset: Dataset,
+        plan: Plan,
+        rows: Array,
+        fold: int | None,
+        judged: bool,
+    ) -> None:
+        super().__init__(dataset, plan, rows, fold, judged)
+        self.options, self.start = options, start
+        self.attempts: list[list[Step]] = []
+        restarts = range(1 if start else options.restarts)
+        self.tasks = [(self.calibrate, 0.3), *((partial(self.attempt, restart), 1.0) for restart in restarts)]
+        self.tasks += [(self.conclude, 0.1), *([(self.fit_linear, 0.1)] if judged else [])]
+
+    def calibrate(self, budget: Budget) -> None:
+        dataset, plan, start = self.dataset, self.plan, self.start
+        if start is None:
+            hidden, check = self.options.hidden, self._refuse_if_large
+            self.setup = calibrate(
+                dataset,
+                plan,
+                self.rows,
+                self.seed,
+                hidden=hidden,
+                deadline=budget.search_deadline,
+                check=check,
+            )
+            return
+        everything, pruning, searching = samples(dataset, plan, self.rows, self.seed)
+        network, decay = start.network, plan.decay or 1.0
+        trial = TableProblem(
+            dataset, plan, self.seed, searching, start.inputs, start.target, decay, network.activation
+        )
+        self._refuse_if_large(trial)
+        trial = with_best_decay(trial, min(network.n_hidden, PILOT_HIDDEN), budget.search_deadline)[0]
+        self.setup = Calibrated(trial, on_rows(trial, pruning), everything, network.n_hidden)
+
+    def _refuse_if_large(self, problem: TableProblem) -> None:
+        """Before any training, let a pruner that needs the whole Hessian find that it can't have it."""
+        network, rows = self._unpruned(problem), problem.rows
+        if network.n_weights > MAX_HESSIAN_WEIGHTS and self.plan.pruner:
+            ranker = problem.surgery(self.plan.pruner).ranker
+            next(ranker(network, rows, Curvature(network, rows), np.zeros_like(network.mask)), None)
+
+    def _unpruned(self, problem: TableProblem) -> Network:
+        return self.start.network if self.start else problem.layered(self.options.hidden or 0)
+
+    def full_network(self) -> Network:
+        return self._unpruned(self.setup.pruning)
+
+    def attempt(self, restart: int, budget: Budget) -> None:
+        assert self.plan.pruner is not None
+        options, problem = self.options, self.setup.pruning.changed(seed=derive(self.seed, restart))
+        network = problem.trained(self.full_network(), epochs=STARTING_EPOCHS)
+        network = polish(network, problem.rows, POLISHING_STEPS, POLISHING_TOLERANCE)
+        if self.start and not self._accurate(network):
+            network = self.start.network
+        if restart == 0:
+            self.models[levels.FULL] = self.start or self.finished(problem, network)
+        for retrain in [True, False][: options.restarts] if options.retrain is None else [options.retrain]:
+            surgery = problem.surgery(self.plan.pruner, epochs=RETRAINING_EPOCHS * retrain, tries=TRIES)
+            path: list[Step] = []
+            self.attempts.append(path)
+            for step in replace(surgery, allowed=self._accurate).path(network, options.weights or 1):
+                path.append(step)
+                if time.time() > budget.deadline:
+                    break
+            # The hard limits hold whatever they cost in error.
+            for step in surgery.path(path.pop().network):
+                path.append(step)
+                if self.plan.allows(problem.size(step.network)):
+                    break
+
+    def _accurate(self, network: Network) -> bool:
+        return self.options.max_error is None or self.setup.pruning.error(network) <= self.options.max_error
+
+    def conclude(self, budget: Budget | None) -> None:
+        """`budget` is None in a hurry, when there is no time to train further."""
+        options, problem = self.options, self.setup.pruning
+        steps = [step for path in self.attempts for step in path]
+        steps = [step for step in steps if self.plan.allows(problem.size(step.network))] or steps
+        self.stop_reason = "loss"
+        if options.weights or options.max_error is not None or (self.start and not self.judged):
+            steps = [min(steps, key=self._rank)]
+            small_enough = steps[0].network.n_weights <= (options.weights or 0)
+            self.stop_reason = "error" if options.max_error is not None and not small_enough else "weights"
+        if self.is_main and not any(self._accurate(path[0].network) for path in self.attempts if path):
+            least = min(problem.error(path[0].network) for path in self.attempts if path)
+            raise InputError(
+                f"The {self.plan.metric.label} is {least:.4g} before any cut, "
+                f"which is over the limit of {options.max_error}. Raise it, or use a larger network."
+            )
+        # Further training could break an error limit, and is not wanted without retraining.
+        finish = budget is not None and options.retrain is not False and options.max_error is None
+        self.add_family(self.family, problem, steps, finish)
+        best = problem.best_step(steps)
+        self.record_path(self.family, problem, next(path for path in self.attempts if best in path))
+        self.attempts = []
+
+    def _rank(self, step: Step) -> tuple[float, ...]:
+        """Within the error limit, then as near the wanted size as may be, then the most accurate."""
+        size = step.network.n_weights
+        wanted = self.options.weights or (1 if self.options.max_error is not None else size)
+        error = self.setup.pruning.error(step.network) if size <= wanted else np.inf
+        return not self._accurate(step.network), max(size - wanted, 0), error, step.objective
+
+    def hurry(self, reason: str) -> None:
+        if any(self.attempts):
+            self.conclude(None)
+        super().hurry(reason)
+
+    def best_so_far(self) -> tuple[TableProblem, Network, bool]:
+        return self.setup.search, self.full_network(), self.start is None

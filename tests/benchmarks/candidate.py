@@ -1,0 +1,45 @@
+"""One candidate, trained and scored on 10 bootstrap resamples, beside the same with MLPClassifier."""
+
+from dataclasses import replace
+
+import numpy as np
+from common import peer_network, table, timed
+
+import evonet
+from evonet.evaluation.metrics import Metric
+from evonet.network.blas import one_thread
+
+# The table, its rows and inputs, the hidden neurons, the target ratio, and how many sets of resamples.
+CASES = [("wdbc", 400, 12, 25, 40, 8), ("spambase", 4600, 57, 115, 10, 2)]
+
+
+def with_scikit_learn(problem, hidden):
+    X, y, errors = problem.rows.x.T.astype(float), problem.rows.targets[0], []
+    for seed, counts in enumerate(problem.assessor.resamples.drawn.astype(int)):
+        network = peer_network(hidden, 100, seed).fit(X.repeat(counts, axis=0), y.repeat(counts))
+        errors.append((network.predict(X) != y)[counts == 0].mean())
+    return np.mean(errors)
+
+
+def with_evonet(problem, hidden):
+    return problem.assess(problem.layered(hidden), problem.plan.epochs).detail.error
+
+
+with one_thread():
+    for name, rows, inputs, hidden, target, repeats in CASES:
+        X, y = table(name)
+        ours, theirs = [], []
+        for seed in range(repeats):
+            chosen = np.random.default_rng(seed).permutation(len(y))[:rows]
+            options = {"estimate": "out-of-bag:count=10", "activation": "tanh", "decay": 1, "seed": seed}
+            problem = evonet.Problem.from_data(X.iloc[chosen, :inputs], y[chosen], **options)
+            every_row = problem.sample._replace(rows=np.arange(rows), weights=np.ones(rows))
+            problem = replace(problem, sample=every_row, plan=replace(problem.plan, fitness=Metric("error")))
+            with_evonet(problem, 1)
+            ours.append(timed(with_evonet, problem, hidden))
+            theirs.append(timed(with_scikit_learn, problem, hidden))
+        (error, seconds), (peer_error, peer_seconds) = np.mean(ours, axis=0), np.mean(theirs, axis=0)
+        print(
+            f"{rows} rows, {inputs}-{hidden}-1: {seconds * 1e3:.1f} ms against {peer_seconds * 1e3:.0f} ms, "
+            f"{peer_seconds / seconds:.0f}x (target {target}x); out-of-bag error {error:.2%} against {peer_error:.2%}"
+        )

@@ -1,0 +1,56 @@
+"""A whole OBS path on 1,000 weights and 1,000 rows, beside a fresh NumPy Hessian and inverse for each cut."""
+
+from dataclasses import replace
+
+import numpy as np
+from common import table, timed
+
+import evonet
+from evonet.api import Curvature
+from evonet.network.blas import one_thread
+from evonet.network.polishing import polish
+from evonet.registry.loading import resolve
+
+
+def fresh_each_cut(network, rows):
+    """The objective at each size, for one hidden layer of tanh and a logistic output."""
+    objectives = {}
+    while network.used_inputs.any():
+        objectives[network.n_weights] = rows.objective(network)
+        values = network.activations(rows.x)
+        chance = 0.5 + 0.5 * np.tanh(0.5 * values[-1])
+        hidden = slice(network.n_inputs, -1)
+        slopes = np.vstack(
+            [network.weights[-1, hidden, None] * (1 - values[hidden] ** 2), np.ones(len(rows))]
+        )
+        values[-1] = 1
+        jacobian = (
+            slopes[network.positions[0]] * values[network.positions[1]] * np.sqrt(chance * (1 - chance))
+        )
+        inverse = np.linalg.inv(jacobian @ jacobian.T + np.diag(rows.decays(network)[network.mask] + 1e-8))
+        weights = network.vector
+        cut = int(np.argmin(weights**2 / inverse.diagonal()))
+        network = network.with_vector(
+            weights - weights[cut] / inverse[cut, cut] * inverse[:, cut], [cut]
+        ).tidied()
+    return objectives
+
+
+with one_thread():
+    for name, inputs, hidden in (("spambase", 57, 17), ("waveform-noise", 40, 24)):
+        X, y = table(name)
+        chosen = np.random.default_rng(0).permutation(len(y))[:1000]
+        problem = evonet.Problem.from_data(X.iloc[chosen, :inputs], y[chosen] > 0, activation="tanh", decay=1)
+        network = polish(problem.trained(problem.layered(hidden), epochs=2000), problem.rows, 10)
+        print(f"{name}, {network}, gradient {np.abs(Curvature(network, problem.rows).gradient).max():.1e}")
+        expected, peer_seconds = timed(fresh_each_cut, network, problem.rows)
+        for title, epochs in (("no retraining", 0), ("retraining", 30)):
+            surgery = replace(problem.surgery(resolve("pruner", "obs")), epochs=epochs)
+            path, seconds = timed(list, surgery.path(network))
+            # Against the peer's smallest network that is no smaller than ours.
+            nearest = [min(size for size in expected if size >= step.network.n_weights) for step in path]
+            excess = [step.objective / expected[size] - 1 for step, size in zip(path, nearest, strict=True)]
+            print(
+                f"  {title}: {seconds:.2f} s against {peer_seconds:.1f} s, {peer_seconds / seconds:.0f}x (target 10x); "
+                f"loss {np.mean(excess):+.1%} on average and {max(excess):+.1%} at worst (target 5%)"
+            )
