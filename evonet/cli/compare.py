@@ -26,7 +26,11 @@ def command(
 
     out = out or Path(f"{study.stem}-results")
     with flags.workers(jobs, dask) as workers, progress_bar("Comparing") as on_progress:
-        comparison = compare(study, out=out, overwrite=overwrite, on_progress=on_progress, **workers)
+        try:
+            comparison = compare(study, out=out, overwrite=overwrite, on_progress=on_progress, **workers)
+        except KeyboardInterrupt:
+            click.echo("Interrupted. The finished runs are kept, and the same command goes on.", err=True)
+            return 130
     click.echo(json.dumps(comparison.figures(), indent=2) if as_json else comparison.text())
     counts = (
         f"{len(comparison.runs):,} runs: {comparison.reused:,} already done, {comparison.failed:,} failed"

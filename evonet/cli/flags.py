@@ -14,6 +14,7 @@ from evonet.errors import InputError
 from evonet.options import Options
 
 Decorator = Callable[[Command], Command]
+DASK_PATIENCE = 10.0  # seconds
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 seed = click.option(
@@ -115,7 +116,7 @@ def workers(jobs: int | None, dask: str | None) -> Iterator[dict[str, Any]]:
     try:
         from distributed import Client
 
-        client = Client(dask, timeout=10, set_as_default=False)
+        client = Client(dask, timeout=DASK_PATIENCE, set_as_default=False)
     except ImportError:
         raise InputError("--dask needs the dask extra: install evonet-toolkit[dask].") from None
     except (OSError, ValueError) as error:

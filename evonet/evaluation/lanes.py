@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import contextmanager
+from multiprocessing import resource_tracker
 from typing import Any
 
 import loky
@@ -19,7 +20,6 @@ log = logging.getLogger(__name__)
 ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
-SLOW_IMPORT = "evonet.search.procedure"
 
 
 class Lane:
@@ -57,9 +57,12 @@ class DaskLane(Lane):
 
 
 class OwnLane(Lane):
-    """One process with its own executor and log pipe, so that its death costs no other worker anything."""
+    """One process with its own executor and log pipe, so that its death costs no other worker anything.
 
-    def __init__(self) -> None:
+    It is ready once it has imported `module`.
+    """
+
+    def __init__(self, module: str) -> None:
         context = loky.backend.get_context("loky")
         self._receiver = logs.Receiver(context)
         arguments = self._receiver.writer, logs.logger_levels(), os.getpid()
@@ -67,7 +70,7 @@ class OwnLane(Lane):
             1, context=context, initializer=worker.start, initargs=arguments, env=ONE_THREAD
         )
         with _interrupts_held():
-            self._warming = self.executor.submit(worker.warm_up, {SLOW_IMPORT} & sys.modules.keys())
+            self._warming = self.executor.submit(worker.warm_up, module)
         log.debug("Started a worker.")
 
     @property
@@ -85,6 +88,7 @@ def _interrupts_held() -> Iterator[None]:
     if sys.platform == "win32":
         yield
         return
+    resource_tracker.ensure_running()  # loky would start it in here, and that unblocks the signal
     before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
     try:
         yield

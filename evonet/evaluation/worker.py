@@ -77,9 +77,8 @@ def _exit_with(pid: int) -> None:
         os._exit(1)
 
 
-def warm_up(modules: Iterable[str]) -> None:
-    for module in modules:
-        importlib.import_module(module)
+def warm_up(module: str) -> None:
+    importlib.import_module(module)
     with one_thread():
         this_platform()
 

@@ -87,7 +87,7 @@ class Schedule:
         first: tuple[float, float] | None = None
         while waiting := self._waiting():
             if self.heavy or (first and self._worth_workers(*first)):
-                pool.start(len(waiting) if len(self.jobs) > 1 else pool.size)
+                pool.start(len(waiting) if len(self.jobs) > 1 else pool.size, type(self.jobs[0]).__module__)
             on_pool = bool(sent) or pool.ready or (pool.started and self.heavy)
             if on_pool and len(self.jobs) > 1:
                 self._exchange([place for place in waiting if place not in sent], sent, shared)

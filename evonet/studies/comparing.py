@@ -11,7 +11,7 @@ from evonet.options import validated
 from evonet.search.session import OnProgress
 from evonet.studies.performing import outcomes
 from evonet.studies.preparing import prepare
-from evonet.studies.store import OUTPUTS, Store
+from evonet.studies.store import Store
 from evonet.studies.study import read_file, study_of
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ def compare(
             if on_progress:
                 on_progress(len(done) / len(runs))
 
-    from evonet.studies.comparison import Comparison  # slow to import, so not before the workers start
+    from evonet.studies.comparison import Comparison  # slow to import, so not before the runs
 
     comparison = Comparison(plan, runs, done, reused)
     if store:
@@ -62,6 +62,8 @@ def compare(
 def _save(comparison: "Comparison", folder: Path) -> None:
     from evonet.studies.report import report
 
-    makers = comparison.runs_csv, comparison.tests_csv, comparison.markdown, comparison.latex
-    for name, make in zip(OUTPUTS, (*makers, lambda: report(comparison)), strict=True):
-        write_atomically(folder / name, make())
+    write_atomically(folder / "runs.csv", comparison.runs_csv())
+    write_atomically(folder / "tests.csv", comparison.tests_csv())
+    write_atomically(folder / "tables.md", comparison.markdown())
+    write_atomically(folder / "tables.tex", comparison.latex())
+    write_atomically(folder / "report.html", report(comparison))

@@ -75,11 +75,9 @@ def measures(runs: pd.DataFrame) -> tuple[list[str], list[str]]:
         shown = ["fitness", "solved", "evaluations_to_target", *EFFORT]
     else:
         error = "heldout_error" if numbers(runs, "heldout_error").notna().any() else "training_error"
-        searched = numbers(runs, "evaluations").any()
-        tested, shown = (
-            [error, "weights"],
-            [error, *SIZES, *(("search_error", *EFFORT) if searched else ["seconds"])],
-        )
+        counts = ("search_error", "generations", "inner_generations", "evaluations")
+        searching = [name for name in counts if numbers(runs, name).any()]
+        tested, shown = [error, "weights"], [error, *SIZES, *searching, "seconds"]
     shown = [name for name in shown if numbers(runs, name).notna().any()]
     return shown, [name for name in tested if name in shown]
 

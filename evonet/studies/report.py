@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 
 from evonet.api import Array
 from evonet.evaluation.worker import this_platform
@@ -87,7 +88,9 @@ def _curves_plot(
         )
     if pruning:
         axes.set(xlabel="Weights left", ylabel="Training error", xscale="log")
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         axes.xaxis.set_major_formatter("{x:g}")
+        axes.xaxis.set_minor_formatter("")
     else:
         axes.set(xlabel="Evaluations", ylabel="Best fitness so far")
     axes.spines[["top", "right"]].set_visible(False)

@@ -38,8 +38,7 @@ def figures(dataset: Dataset, seed: int, estimator: Any, **scoring: Any) -> dict
     from sklearn.base import clone
 
     metric, folds = checked(dataset, seed, estimator, **scoring)
-    X, target = _frame(dataset), Target("", dataset.classes)
-    y = np.array(dataset.classes)[dataset.y] if dataset.classes else dataset.y
+    (X, y), target = as_frame(dataset), Target("", dataset.classes)
     unseeded = [
         name
         for name, value in estimator.get_params().items()
@@ -61,17 +60,15 @@ def figures(dataset: Dataset, seed: int, estimator: Any, **scoring: Any) -> dict
     }
 
 
-def _frame(dataset: Dataset) -> Any:
+def as_frame(dataset: Dataset) -> tuple[Any, Array]:
+    """X and y as a user would give them."""
     import pandas as pd
 
-    return pd.DataFrame(
-        {
-            name: column.values
-            if column.categories is None
-            else pd.Categorical.from_codes(column.values, list(column.categories))
-            for name, column in dataset.columns.items()
-        }
-    )
+    columns = {
+        name: one.values if one.categories is None else pd.Categorical.from_codes(one.values, one.categories)
+        for name, one in dataset.columns.items()
+    }
+    return pd.DataFrame(columns), np.array(dataset.classes)[dataset.y] if dataset.classes else dataset.y
 
 
 def _outputs(fitted: Any, X: Any, target: Target, metric: Metric) -> Array:

@@ -81,7 +81,7 @@ def summary_table(data: str, summary: pd.DataFrame, metric: Metric | None) -> Ta
         for row in summary.to_dict("records")
     ]
     caption = f"{data}: mean ± standard deviation over the seeds" + (
-        f"; errors are {metric.label}" if metric else ""
+        f" (errors: {metric.label})" if metric else ""
     )
     return Table(caption, ["Variant", "Runs", *map(title, shown)], rows)
 

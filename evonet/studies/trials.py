@@ -3,6 +3,8 @@
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cache
+from importlib import import_module
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,17 +12,8 @@ import numpy as np
 from evonet.errors import InputError
 from evonet.registry.plugin import Plugin, described
 from evonet.search.describing import plain
-from evonet.search.optimizing import optimize
-from evonet.search.pruning_run import prune
-from evonet.search.runs import evolve, reduce
 from evonet.studies import rivals
 
-COMMANDS: dict[str, Callable[..., Any]] = {
-    "reduce": reduce,
-    "evolve": evolve,
-    "prune": prune,
-    "optimize": optimize,
-}
 # `figures` as --json prints them and a `curve` of [x, y] points; or else an `error`.
 Outcome = dict[str, Any]
 
@@ -46,6 +39,19 @@ class _Checked(Exception):
     pass
 
 
+def _command(name: str) -> Callable[..., Any]:
+    """By name, so that a worker on plain functions never loads the trainer."""
+    command: Callable[..., Any] = getattr(import_module("evonet"), name)
+    return command
+
+
+@cache
+def _load_trainer() -> None:
+    """Or the first variant's seconds would include the loading, and perhaps the compiling."""
+    rows = np.arange(12.0)
+    _command("prune")(rows[:, None], rows > 5, hidden=1, cv=2, epochs=1, random_state=0)
+
+
 def _stop_before_work(share: float) -> None:
     raise _Checked
 
@@ -58,12 +64,18 @@ def check(subject: Any, trial: Trial) -> None:
     if trial.command != "prune" and (misplaced := trial.options.keys() & {"model", "validation"}):
         raise InputError(f"{min(misplaced)} is an option of prune alone.")
     with suppress(_Checked):
-        COMMANDS[trial.command](
-            subject, random_state=trial.seed, on_progress=_stop_before_work, **trial.options
-        )
+        _run(subject, trial, on_progress=_stop_before_work)
+
+
+def _run(subject: Any, trial: Trial, **more: Any) -> Any:
+    # A saved model finds its own columns among the raw ones.
+    data = rivals.as_frame(subject) if "model" in trial.options else (subject,)
+    return _command(trial.command)(*data, random_state=trial.seed, **trial.options, **more)
 
 
 def perform(subject: Any, trials: Sequence[Trial]) -> list[Outcome]:
+    if trials[0].command != "optimize":
+        _load_trainer()
     return [_outcome(subject, trial) for trial in trials]
 
 
@@ -77,7 +89,7 @@ def _outcome(subject: Any, trial: Trial) -> Outcome:
         if "estimator" in trial.options:
             figures, curve = rivals.figures(subject, trial.seed, **trial.options), []
         else:
-            result = COMMANDS[trial.command](subject, random_state=trial.seed, **trial.options)
+            result = _run(subject, trial)
             figures, curve = result.summary(), _curve(trial.command, result)
     except (Exception, SystemExit) as error:
         return failure(error)

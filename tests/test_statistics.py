@@ -1,0 +1,69 @@
+import numpy as np
+import pytest
+
+from evonet.studies.report import cliques, quartiles
+from evonet.studies.statistics import fewest_pairs, holm, paired, ranking
+
+
+def test_a_clean_sweep_has_the_exact_p_and_the_full_effect():
+    test = paired(np.arange(8.0), 2 * np.arange(8.0) + 1)
+    assert test == pytest.approx((8, -4.5, -1, 2 / 2**8))
+
+
+def test_a_case_counted_by_hand():
+    # The one negative difference has rank 2. Of 64 patterns of signs, 3 have a rank sum of 2 or less.
+    test = paired(np.array([1.0, -2, 3, 4, 5, 6]), np.zeros(6))
+    assert (test.p, test.effect) == pytest.approx((2 * 3 / 64, (19 - 2) / 21))
+
+
+def test_equal_pairs_rounding_noise_and_gaps_show_nothing():
+    assert paired(np.array([0.1 + 0.2] * 9), np.array([0.3] * 9)) == (9, 0, 0, 1)
+    assert paired(np.array([3, 2]) / 178, np.array([1, 4]) / 178).effect == 0
+    assert paired(np.array([1, np.nan, 3]), np.array([np.nan, 2, 1])) == (1, 2, 1, 1)
+
+
+def test_holm():
+    assert holm([0.01, 0.04, 0.03, 0.005]) == pytest.approx([0.03, 0.06, 0.06, 0.02])
+    assert holm([0.9, 0.6]) == [1, 1]
+
+
+def test_false_verdicts_among_equal_variants_stay_under_five_percent():
+    samples = np.random.default_rng(0).normal(size=(200, 4, 10))
+    p_values = [[paired(other, baseline).p for other in others] for baseline, *others in samples]
+    assert (
+        np.mean([min(holm(family)) < 0.05 for family in p_values])
+        <= 0.05
+        < np.mean(np.min(p_values, 1) < 0.05)
+    )
+
+
+@pytest.mark.parametrize("comparisons", [1, 3, 10])
+def test_the_fewest_seeds_that_can_show_a_difference(comparisons):
+    def sweep(count):
+        return comparisons * paired(np.arange(1.0, count + 1), np.zeros(count)).p
+
+    assert sweep(fewest_pairs(comparisons)) < 0.05 <= sweep(fewest_pairs(comparisons) - 1)
+
+
+def test_friedman_and_the_critical_difference():
+    found = ranking(np.array([[1.0, 2, 3]] * 5 + [[20, 10, 30]]))
+    assert found.mean_ranks == pytest.approx([7 / 6, 11 / 6, 3])
+    chi_squared = 12 / (6 * 3 * 4) * (7**2 + 11**2 + 18**2) - 3 * 6 * 4
+    assert found.p == pytest.approx(np.exp(-chi_squared / 2))
+    # The 5% point of the studentized range of three means is 3.314.
+    assert found.critical == pytest.approx(3.314 / np.sqrt(2) * np.sqrt(3 * 4 / (6 * 6)), abs=1e-3)
+
+
+def test_two_variants_get_the_sign_test_and_ties_get_nothing():
+    assert ranking(np.array([[1.0, 2]] * 6 + [[1, 1]])).p == pytest.approx(2 / 2**6)
+    assert ranking(np.ones((4, 3))).p == 1
+
+
+def test_bars_join_the_variants_within_the_critical_difference():
+    assert cliques([1.0, 1.5, 2.2, 4.0], 1.0) == [(0, 1), (1, 2)]
+    assert cliques([1.0, 1.5, 1.9], 1.0) == [(0, 2)]
+
+
+def test_a_curve_keeps_its_last_value():
+    x, (_, median, _) = quartiles([[[2, 9], [4, 5]], [[3, 7], [6, 1]]], logarithmic=False)
+    assert (x.tolist(), median.tolist()) == ([3, 4, 5, 6], [8, 6, 6, 3])
