@@ -25,7 +25,7 @@ def test_every_built_in_conforms(plugin):
     ("kind", "operator"),
     [
         ("encoding", "miller:illegal=discard,bias=false"),
-        ("encoding", "miller:hidden=0"),
+        ("encoding", "miller:hidden=0,skips=false"),
         ("encoding", "kitano:skips=false"),
         ("encoding", "weights:train=false,hidden=0"),
         ("selection", partial(tools.selTournament, tournsize=2)),

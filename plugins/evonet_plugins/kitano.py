@@ -42,6 +42,12 @@ class Kitano:
         blocks = (rng.random((1 + SYMBOLS, 4, 4)) < drawn_density(self.density, rng)) @ [8, 4, 2, 1]
         return [*blocks[0].tolist(), *np.column_stack([np.arange(SYMBOLS), blocks[1:]]).ravel().tolist()]
 
+    def sized(self, hidden: int) -> Genome:
+        """Rules cannot count, so this has every neuron and link. A symbol grows full where it has a 1."""
+        symbols, full = np.arange(SYMBOLS)[:, None], SYMBOLS - 1
+        blocks = np.where(BLOCKS[:SYMBOLS].reshape(-1, 4), full, symbols)
+        return [*[full] * 4, *np.hstack([symbols, blocks]).ravel().tolist()]
+
     def valid(self, genome: Genome) -> bool:
         return len(genome) % 5 == 4 and set(genome) <= set(range(SYMBOLS))
 

@@ -25,7 +25,7 @@ def forward_links(inputs: int, hidden: int, outputs: int, skips: bool) -> Array:
     """The legal links, from every neuron to each hidden neuron and output."""
     legal = ~np.tri(inputs + hidden + outputs, hidden + outputs, -inputs, dtype=bool)
     legal[inputs + hidden :] = False
-    if not skips:
+    if hidden and not skips:
         legal[:inputs, hidden:] = legal[inputs:, :hidden] = False
     return legal
 

@@ -42,10 +42,12 @@ class Miller:
 
     def random(self, rng: Generator) -> Genome:
         legal = forward_links(self.inputs, self.hidden, self.outputs, self.skips)
+        if self.density is None and self.hidden:  # mutation seldom removes a neuron, so sizes start varied
+            legal[self.inputs + rng.integers(self.hidden) + 1 :] = False
         return self._genome(legal & (rng.random(legal.shape) < drawn_density(self.density, rng)), True)
 
     def sized(self, hidden: int) -> Genome:
-        links = forward_links(self.inputs, self.hidden, self.outputs, skips=not self.hidden)
+        links = forward_links(self.inputs, self.hidden, self.outputs, skips=False)
         links[self.inputs + hidden :] = links[:, hidden : self.hidden] = False
         return self._genome(links, True)
 
@@ -84,7 +86,7 @@ class Miller:
 
     def key(self, genome: Genome) -> Hashable:
         if self.illegal == "discard":
-            return np.packbits(genome).tobytes()
+            return np.packbits(self.matrix(genome)).tobytes()
         links, biases = self._parts(genome)
         links &= forward_links(self.inputs, self.hidden, self.outputs, self.skips)
         return np.packbits(links if biases is None else np.vstack([links, biases[self.inputs :]])).tobytes()

@@ -8,7 +8,7 @@ from evonet.api import Array, Generator, Genome, Network
 from evonet_plugins.matrices import Hidden, room_for
 
 # Without training the search must do all the learning, but each candidate is far cheaper.
-UNTRAINED = {"population": 40, "generations": 100, "patience": 25, "mutation": "gaussian:rate=0.2"}
+UNTRAINED = {"population": 30, "generations": 60, "patience": 15, "mutation": "gaussian:rate=0.2"}
 
 
 class Weights:
