@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy import stats
 
 from evonet.studies.report import cliques, quartiles
 from evonet.studies.statistics import fewest_pairs, holm, paired, ranking
@@ -20,6 +21,12 @@ def test_equal_pairs_rounding_noise_and_gaps_show_nothing():
     assert paired(np.array([0.1 + 0.2] * 9), np.array([0.3] * 9)) == (9, 0, 0, 1)
     assert paired(np.array([3, 2]) / 178, np.array([1, 4]) / 178).effect == 0
     assert paired(np.array([1, np.nan, 3]), np.array([np.nan, 2, 1])) == (1, 2, 1, 1)
+
+
+@pytest.mark.parametrize("count", [2, 7, 30])
+def test_ties_get_scipys_p(count):
+    differences = np.random.default_rng(count).choice([-2.0, -1, 1, 2, 3], count)
+    assert paired(differences, np.zeros(count)).p == pytest.approx(stats.wilcoxon(differences).pvalue)
 
 
 def test_holm():

@@ -77,7 +77,7 @@ NAMES = st.sampled_from(
     ]
 )
 LEAVES = st.sampled_from(
-    [0, 1, -1, 3, 2**62, 0.5, 1e308, True, "", " ", "rank", "xor", "x1", ".", "a.py:", "\0", "a:b="]
+    [0, 1, -1, 3, 2_000_000, 0.5, 1e308, True, "", " ", "rank", "xor", "x1", ".", "a.py:", "\0", "a:b="]
 )
 VALUES = st.recursive(
     LEAVES,

@@ -9,6 +9,7 @@ from scipy import stats
 from evonet.api import Array
 
 ALPHA = 0.05
+MOST_ENUMERATED = 13
 
 
 class Paired(NamedTuple):
@@ -40,9 +41,14 @@ def paired(first: Array, second: Array) -> Paired:
     differences = _rounded(first - second)[~np.isclose(first, second, rtol=1e-12, atol=0)]
     if not len(differences):
         return Paired(len(first), 0.0 if len(first) else np.nan, 0.0, 1.0)
-    ranks = stats.rankdata(np.abs(differences))
-    effect = float(ranks @ np.sign(differences) / ranks.sum())
-    p = float(stats.wilcoxon(differences).pvalue) if len(differences) > 1 else 1.0
+    ranks = stats.rankdata(np.abs(differences)) * np.sign(differences)
+    effect = float(ranks.sum() / np.abs(ranks).sum())
+    if 1 < len(ranks) <= MOST_ENUMERATED:  # what stats.wilcoxon does about ties, but vectorised
+        p = float(
+            stats.permutation_test((ranks,), np.sum, permutation_type="samples", vectorized=True).pvalue
+        )
+    else:
+        p = float(stats.wilcoxon(differences).pvalue) if len(ranks) > 1 else 1.0
     return Paired(len(first), float(np.mean(first - second)), effect, p)
 
 
