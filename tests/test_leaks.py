@@ -29,7 +29,7 @@ def test_fits_on_workers_leak_no_processes_threads_or_handles(monkeypatch):
     monkeypatch.setattr(schedule, "SLICE_SECONDS", 0)
     monkeypatch.setattr(schedule, "LONG_SLICE_SECONDS", 0)
     started, lane = [], pool.OwnLane
-    monkeypatch.setattr(pool, "OwnLane", lambda module: started.append(module) or lane(module))
+    monkeypatch.setattr(pool, "OwnLane", lambda warm_up: started.append(warm_up) or lane(warm_up))
 
     def fit():
         evonet.optimize("trap", generations=1, n_jobs=2, random_state=0)

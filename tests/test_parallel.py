@@ -128,7 +128,7 @@ def test_callbacks_see_every_generation_and_can_stop_the_search(searches):
             result = search(executor=executor, callbacks=[seen.append])
             assert [generation.record for generation in seen] == list(result.history)
             assert essence(result) == essence(search())
-            stopped = search(executor=executor, callbacks=[lambda generation: generation.number == 1])
+            stopped = search(executor=executor, generations=5, callbacks=[lambda one: one.number == 1])
             assert (stopped.stop_reason, len(stopped.history)) == ("callback", 2)
 
 
@@ -176,7 +176,7 @@ def test_it_works_inside_cross_val_score(ring, quick):
 
 
 def test_a_small_job_starts_no_workers(monkeypatch):
-    monkeypatch.setattr(pool, "OwnLane", lambda module: pytest.fail("a worker was started"))
+    monkeypatch.setattr(pool, "OwnLane", lambda warm_up: pytest.fail("a worker was started"))
     assert evonet.optimize("onemax:length=20", n_jobs=2, random_state=0).solved
 
 

@@ -1,5 +1,6 @@
 """What the commands that search share: the folder, the progress bar, Ctrl-C and the printed result."""
 
+import gc
 import json
 import sys
 from collections.abc import Callable, Iterator
@@ -107,6 +108,8 @@ def run_and_show(
             " --resume goes on from here." if out else ""
         )
     click.echo(saved, err=True)
+    if interrupted:
+        gc.freeze()  # or Python's last sweep of every object takes most of the time to exit
     return 130 if interrupted else 0
 
 

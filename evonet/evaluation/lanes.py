@@ -59,10 +59,10 @@ class DaskLane(Lane):
 class OwnLane(Lane):
     """One process with its own executor and log pipe, so that its death costs no other worker anything.
 
-    It is ready once it has imported `module`.
+    It is ready once it has run `warm_up`.
     """
 
-    def __init__(self, module: str) -> None:
+    def __init__(self, warm_up: worker.WarmUp) -> None:
         context = loky.backend.get_context("loky")
         self._receiver = logs.Receiver(context)
         arguments = self._receiver.writer, logs.logger_levels(), os.getpid()
@@ -70,7 +70,7 @@ class OwnLane(Lane):
             1, context=context, initializer=worker.start, initargs=arguments, env=ONE_THREAD
         )
         with _interrupts_held():
-            self._warming = self.executor.submit(worker.warm_up, module)
+            self._warming = self.executor.submit(worker.warm, warm_up)
         log.debug("Started a worker.")
 
     @property

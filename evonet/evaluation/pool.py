@@ -108,12 +108,12 @@ class Pool:
         """Seconds of work that make a task long against its round trip."""
         return 0.5 if self._dask else 0.05
 
-    def start(self, most: int, module: str = __name__) -> None:
-        """Start up to `most` workers that import `module`, without waiting. One alone would gain nothing."""
+    def start(self, most: int, warm_up: worker.WarmUp = None) -> None:
+        """Start up to `most` workers, without waiting for them. One alone would gain nothing."""
         if not self.started and min(self.size, most) > 1:
-            self.size, self._module = min(self.size, most), module
+            self.size, self._warm_up = min(self.size, most), warm_up
             while len(self._lanes) < self.size:
-                self._lanes.append(OwnLane(self._module))
+                self._lanes.append(OwnLane(self._warm_up))
 
     def submit(self, shared: Shared, function: Callable[..., Any], *arguments: Any) -> Future[Any]:
         task = _Task(shared, pack((function, arguments), shared.value))
@@ -167,7 +167,7 @@ class Pool:
         why = f"The executor could not run a task ({type(error).__name__}: {error})."
         if isinstance(error, BrokenExecutor) and not self.borrowed:
             lane.close()
-            self._lanes[self._lanes.index(lane)] = OwnLane(self._module)
+            self._lanes[self._lanes.index(lane)] = OwnLane(self._warm_up)
             task.deaths += 1
             if task.deaths <= MOST_DEATHS:
                 log.warning("A worker process died. Its work is being redone.")

@@ -1,6 +1,5 @@
 """What runs in a worker process, ours or the user's."""
 
-import importlib
 import logging
 import os
 import pickle
@@ -10,7 +9,7 @@ import socket
 import threading
 import time
 import traceback
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 from importlib import metadata
 from typing import Any, NamedTuple
@@ -25,6 +24,7 @@ from evonet.network.blas import one_thread
 
 log = logging.getLogger(__name__)
 KEPT_SHARED = 4
+WarmUp = Callable[[], None] | None
 _shared_values: dict[str, Any] = {}
 
 
@@ -77,10 +77,11 @@ def _exit_with(pid: int) -> None:
         os._exit(1)
 
 
-def warm_up(module: str) -> None:
-    importlib.import_module(module)
+def warm(warm_up: WarmUp) -> None:
     with one_thread():
         this_platform()
+        if warm_up:
+            warm_up()
 
 
 def forget(tokens: Iterable[str]) -> None:

@@ -1,12 +1,14 @@
 """`reduce` and `evolve`: one search on all rows, repeated in the outer folds."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from evonet.api import Array
 from evonet.errors import InputError
+from evonet.model.columns import Column
 from evonet.model.dataset import Dataset
 from evonet.network.blas import one_thread
 from evonet.options import DeliveryOptions, TopologyOptions, TwoStageOptions
@@ -43,6 +45,14 @@ def evolve(X: Any, y: Any = None, *, on_progress: OnProgress | None = None, **op
     return run(session, checked, dataset, topology_plan(dataset, checked, session.seed), Topology)
 
 
+@cache
+def load_trainer() -> None:
+    """A tiny run, after which this process has loaded (or compiled) all that a real one needs."""
+    rows = np.arange(12.0)
+    dataset = Dataset({"x": Column("x", rows)}, (rows > 5).astype(np.int64), (0, 1))
+    reduce(dataset, cv=None, population=2, generations=0, epochs=1, random_state=0)
+
+
 def dataset_and_options(X: Any, y: Any, options: dict[str, Any], kind: Any) -> tuple[Dataset, Any]:
     checked = kind.of({name: value for name, value in options.items() if name not in DATA_OPTIONS})
     about_data = {name: options.get(name) for name in DATA_OPTIONS}
@@ -77,7 +87,8 @@ def run(
 
     with one_thread():
         try:
-            session.run(jobs, dataset, inputs, heavy=len(dataset) * len(dataset.columns) > HEAVY_CELLS)
+            heavy = len(dataset) * len(dataset.columns) > HEAVY_CELLS
+            session.run(jobs, dataset, inputs, heavy=heavy, warm_up=load_trainer)
         except KeyboardInterrupt:
             if not jobs[0].finished_tasks:
                 raise

@@ -9,12 +9,13 @@ from typing import Any, NamedTuple
 
 from evonet.evaluation.pool import Pool, Shared
 from evonet.evaluation.spreading import Spreader
+from evonet.evaluation.worker import WarmUp
 from evonet.evolution.engine import Evolution, Spread
 from evonet.evolution.records import Generation
 
 SLICE_SECONDS = 0.3
-# Workers take over a second to start, so a run with less than this left is quicker without them.
-WORTH_WORKERS_SECONDS = 3.0
+# Workers take a second or two to start, so a run with less than this left is quicker without them.
+WORTH_WORKERS_SECONDS = 4.0
 # A slice can't always end on time. If one takes this long, waiting for workers beats beginning another.
 LONG_SLICE_SECONDS = 2.0
 
@@ -76,6 +77,7 @@ class Schedule:
     callbacks: list[Callable[[Generation], Any]] = field(default_factory=list)
     after_slice: Callable[[], None] = lambda: None
     heavy: bool = False
+    warm_up: WarmUp = None
 
     @property
     def share_done(self) -> float:
@@ -86,9 +88,12 @@ class Schedule:
         sent: dict[int, Future[Job]] = {}
         first: tuple[float, float] | None = None
         while waiting := self._waiting():
-            if self.heavy or (first and self._worth_workers(*first)):
-                pool.start(len(waiting) if len(self.jobs) > 1 else pool.size, type(self.jobs[0]).__module__)
-            on_pool = bool(sent) or pool.ready or (pool.started and self.heavy)
+            if self._worth_workers(first):
+                pool.start(len(waiting) if len(self.jobs) > 1 else pool.size, self.warm_up)
+            # Under a time limit, the main search never stands waiting for workers to start.
+            on_pool = (
+                bool(sent) or pool.ready or (pool.started and self.heavy and self.budget.deadline == math.inf)
+            )
             if on_pool and len(self.jobs) > 1:
                 self._exchange([place for place in waiting if place not in sent], sent, shared)
             else:
@@ -100,12 +105,15 @@ class Schedule:
             self._call_back()
             self.after_slice()
 
-    def _worth_workers(self, since: float, share_then: float) -> bool:
+    def _worth_workers(self, first: tuple[float, float] | None) -> bool:
+        """`first` is when the first slice ended, and the share that was done by then."""
         now, share = time.time(), self.share_done
-        left = (now - since) * (1 - share) / max(share - share_then, 1e-9)
-        return (
-            now - since > SLICE_SECONDS / 2 and min(left, self.budget.deadline - now) > WORTH_WORKERS_SECONDS
-        )
+        if self.budget.search_deadline - now < WORTH_WORKERS_SECONDS:
+            return False
+        if self.heavy or first is None:
+            return self.heavy
+        spent, gained = now - first[0], share - first[1]
+        return spent > SLICE_SECONDS / 2 and spent * (1 - share) > WORTH_WORKERS_SECONDS * gained
 
     def _exchange(self, unsent: list[int], sent: dict[int, Future[Job]], shared: Shared) -> None:
         """Give each idle worker a slice, and take back those that are finished."""

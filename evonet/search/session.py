@@ -8,6 +8,7 @@ from typing import Any
 
 from evonet.errors import InputError
 from evonet.evaluation.pool import Pool
+from evonet.evaluation.worker import WarmUp
 from evonet.network.blas import one_thread
 from evonet.options import MachineOptions, RunOptions
 from evonet.search import checkpoint
@@ -58,6 +59,7 @@ class Session:
         inputs: Callable[[], dict[str, Any]],
         search_share: float = SEARCH_SHARE,
         heavy: bool = False,
+        warm_up: WarmUp = None,
     ) -> None:
         """Advance `jobs`, in place, until they are done. On resuming, the checkpoint's replace them.
 
@@ -86,4 +88,4 @@ class Session:
                 saved.keep_up(jobs)
 
         with one_thread(), Pool(options.n_jobs, options.executor) as pool:
-            Schedule(jobs, shared, pool, budget, options.callbacks or [], after_slice, heavy).run()
+            Schedule(jobs, shared, pool, budget, options.callbacks or [], after_slice, heavy, warm_up).run()

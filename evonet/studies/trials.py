@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import cache
 from importlib import import_module
 from typing import Any, NamedTuple
 
@@ -45,13 +44,6 @@ def _command(name: str) -> Callable[..., Any]:
     return command
 
 
-@cache
-def _load_trainer() -> None:
-    """Or the first variant's seconds would include the loading, and perhaps the compiling."""
-    rows = np.arange(12.0)
-    _command("prune")(rows[:, None], rows > 5, hidden=1, cv=2, epochs=1, random_state=0)
-
-
 def _stop_before_work(share: float) -> None:
     raise _Checked
 
@@ -74,8 +66,9 @@ def _run(subject: Any, trial: Trial, **more: Any) -> Any:
 
 
 def perform(subject: Any, trials: Sequence[Trial]) -> list[Outcome]:
-    if trials[0].command != "optimize":
-        _load_trainer()
+    if trials[0].command != "optimize":  # or the first variant's seconds would include the loading
+        import_module("sklearn.model_selection")
+        import_module("evonet.search.runs").load_trainer()
     return [_outcome(subject, trial) for trial in trials]
 
 

@@ -33,9 +33,7 @@ def main(names):
         (one, weights), (two, same) = (min(runs) for runs in zip(*pairs, strict=True))
         assert weights == same
         target = f"at least {1 / SHORT_SLOWDOWN:.2f}" if short else f"{LONG_RATIO} from {LONG_SECONDS} s up"
-        print(
-            f"{name}: one process {one:.1f} s, two workers {two:.1f} s, ratio {one / two:.2f} (target: {target})"
-        )
+        print(f"{name}: one process {one:.1f} s, two {two:.1f} s, ratio {one / two:.2f} (target: {target})")
 
 
 if __name__ == "__main__":
