@@ -1,3 +1,5 @@
+"""Set EVONET_THOROUGH to run the searches on tables under every start method."""
+
 import logging
 import multiprocessing
 import os

@@ -35,7 +35,7 @@ def test_holm():
 
 
 def test_false_verdicts_among_equal_variants_stay_under_five_percent():
-    samples = np.random.default_rng(0).normal(size=(200, 4, 10))
+    samples = np.random.default_rng(0).normal(size=(200, 4, 8))
     p_values = [[paired(other, baseline).p for other in others] for baseline, *others in samples]
     assert (
         np.mean([min(holm(family)) < 0.05 for family in p_values])

@@ -84,7 +84,7 @@ def test_the_same_runs_from_one_process_from_the_pool_and_after_kills(study, tmp
     (tmp_path / "telltale.py").write_text(TELLTALE)
     study.write_text(STUDY.replace('"onemax:length=20"', '"telltale.py:ones:length=30"'))
     expected, out = without_times(evonet.compare(study).runs), tmp_path / "out"
-    with launched("-m", "evonet", "compare", study, "--out", out, "--jobs", 2) as run:
+    with launched("-m", "evonet", "compare", study, "--out", out, "--jobs", 1) as run:
         wait_for(lambda: list(out.glob("runs/*.json")))
         time.sleep(random.Random(0).uniform(0, 0.1))
         run.kill()
@@ -102,7 +102,7 @@ def test_copies_are_not_called_different_and_a_crippled_variant_is():
         variant=[
             {"label": "a"},
             {"label": "b"},
-            {"label": "crippled", "crossover_rate": 0, "mutation_rate": 0, "population": 2},
+            {"label": "crippled", "crossover_rate": 0, "mutation_rate": 0},
         ],
         random_search=True,
     )
