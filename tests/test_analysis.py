@@ -107,8 +107,8 @@ def test_preprocessing_is_learned_from_the_training_rows_alone():
 def test_a_sparse_column_is_not_flattened(quick):
     X = np.random.default_rng(0).normal(size=(1000, 2))
     X[:, 1] = np.arange(1000) % 200 == 0
-    model = evonet.reduce(X, X[:, 0] + 20 * X[:, 1], **quick).model
-    assert model.predict([[0.0, 1.0]])[0] > 10
+    model = evonet.reduce(X, X[:, 0] + 4 * X[:, 1], **quick).model
+    assert model.predict([[0.0, 1.0]])[0] == pytest.approx(4, abs=0.3)
 
 
 @pytest.mark.parametrize("scale", [1e-200, 1e200])
@@ -122,7 +122,7 @@ def test_a_long_table_is_searched_on_a_sample_and_finished_on_all_rows(monkeypat
     rng = np.random.default_rng(0)
     x = rng.normal(size=(20_000, 1))
     model = evonet.reduce(x, 2 * x[:, 0] + rng.normal(size=20_000), **quick).model
-    np.testing.assert_allclose(model.predict([[-1.0], [0.0], [1.0]]), [-2, 0, 2], atol=0.05)
+    assert np.diff(model.predict([[-0.5], [0.5]]))[0] == pytest.approx(2, abs=0.02)  # 80 rows give 2 +- 0.11
 
 
 def test_a_wide_table_is_narrowed_to_columns_that_matter_only_together(quick):

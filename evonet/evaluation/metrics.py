@@ -50,7 +50,9 @@ class Metric:
         return Metric("brier") if self.is_share else self
 
     def text(self, error: float) -> str:
-        return f"{error:.1%}" if self.is_share else f"{error:.4g}"
+        return (
+            f"{error:.1%}" if self.is_share else f"{error:,.0f}" if 1000 <= error < 1e15 else f"{error:.4g}"
+        )
 
     def losses(self, outputs: Array, truth: Array) -> Array:
         """Each row's loss. Both are outputs x rows, and `outputs` may be a stack of such."""

@@ -10,7 +10,7 @@ import numpy as np
 from evonet.errors import InputError, unknown
 from evonet.model.columns import Column, check_finite, chosen, named_columns, to_column
 from evonet.network.functions import Array
-from evonet.tables.names import label_key, label_text
+from evonet.tables.labels import label_key, label_text
 
 if TYPE_CHECKING:
     from evonet.tables.table import Table

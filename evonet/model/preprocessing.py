@@ -10,10 +10,11 @@ import numpy as np
 from evonet.model.columns import Column
 from evonet.model.dataset import Dataset
 from evonet.network.functions import Array
-from evonet.tables.names import label_key
+from evonet.tables.labels import label_key
 
 MOST_CATEGORIES = 50
 HEAVY_KURTOSIS = 10.0
+FAR = 5.0
 
 
 @dataclass(frozen=True)
@@ -105,6 +106,12 @@ def plausible_range(ordered: Array) -> tuple[float, float]:
     if low == high:
         low, high = float(ordered[0]), float(ordered[-1])
     return low - (high - low), high + (high - low)
+
+
+def far_fetched(y: Array) -> Array:
+    """Which targets lie so far outside the plausible range that they can only be mistakes."""
+    low, high = plausible_range(np.sort(y))
+    return np.asarray(np.abs(y - y.clip(low, high)) > FAR * (high - low))
 
 
 def fit_target(dataset: Dataset, rows: Array) -> Target:

@@ -1,6 +1,7 @@
 """Training rows in the form that the trainer, the curvature and pruners read."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,12 +16,16 @@ BIAS_DECAY = 0.02
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """`x` is inputs x rows and `targets` outputs x rows, both float32. `weights` has one entry per row."""
+    """`x` is inputs x rows and `targets` outputs x rows, both float32. `weights` has one entry per row.
+
+    `input_decays` multiplies the decay of the weights that leave each input.
+    """
 
     x: Array
     targets: Array
     weights: Array
     decay: float
+    input_decays: Array | float = 1.0
 
     @classmethod
     def of(cls, X: ArrayLike, targets: ArrayLike, decay: float, weights: ArrayLike | None = None) -> "Rows":
@@ -37,9 +42,16 @@ class Rows:
     def __len__(self) -> int:
         return len(self.weights)
 
+    @cached_property
+    def class_entropy(self) -> float:
+        shares = self.targets.astype(float) @ self.weights / self.weights.sum()
+        shares = np.append(shares, 1 - shares.sum()).clip(1e-12)
+        return float(-shares @ np.log(shares))
+
     def decays(self, network: Network) -> Array:
         """The decay of each cell of `network.weights`. Output biases have none."""
         decays = np.full(network.mask.shape, self.decay, float)
+        decays[:, : network.n_inputs] *= self.input_decays
         decays[:, -1] *= BIAS_DECAY
         decays[-network.n_outputs :, -1] = 0
         return decays

@@ -10,24 +10,36 @@ from evonet.pruning.loop import Step, Surgery
 from evonet.registry.loading import resolve
 from evonet.seeds import stream
 
-# Above this size a cheap pruner does the cutting: most weights are then idle, and a Hessian is dear.
-CHEAP_ABOVE, CHEAP_PRUNER, CHEAP_SHARE = 200, "obd", 0.3
-# What a weight must be worth when there are no held-out rows to ask.
-USUAL_PENALTY = 8e-4
+# Most weights are idle and a Hessian is dear, so a cheap pruner cuts to a third, within these bounds.
+CHEAP_PRUNER, CHEAP_SHARE, CHEAP_BOUNDS = "obd", 0.35, (150, 500)
+# What a weight must be worth, unless held-out rows say otherwise.
+USUAL_PENALTY = 4e-4
+EVEN_ENTROPY = 0.55  # of two classes at about three to one
 
 
 def shrinking(network: Network, surgery: Surgery, floor: int = 1) -> Iterator[Step]:
     """The surgery's path, with a cheap pruner first if the network is large."""
-    if network.n_weights > CHEAP_ABOVE:
+    handover = max(floor, min(max(network.n_weights // 3, CHEAP_BOUNDS[0]), CHEAP_BOUNDS[1]))
+    if network.n_weights > handover:
         cheap = replace(surgery, ranker=Ranker(resolve("pruner", CHEAP_PRUNER), stream()), share=CHEAP_SHARE)
-        for step in cheap.path(network, max(floor, CHEAP_ABOVE)):
+        for step in cheap.path(network, handover):
             network = step.network
-            if network.n_weights > max(floor, CHEAP_ABOVE):
+            if network.n_weights > handover:
                 yield step
     yield from surgery.path(network, floor)
 
 
 def misfit(step: Step, rows: Rows) -> float:
-    """The negative log-likelihood per row, decay included, up to a constant."""
+    """The negative log-likelihood per row, decay included, up to a constant.
+
+    A rare class leaves little to explain, so there it is scaled up to what even classes would give.
+    """
     mean = step.objective / len(rows)
-    return math.log(max(mean, 1e-12)) / 2 if step.network.output == "identity" else mean
+    if step.network.output == "identity":
+        return math.log(max(mean, 1e-12)) / 2
+    return mean / min(1.0, max(rows.class_entropy, 1e-3) / EVEN_ENTROPY)
+
+
+def bulk(step: Step) -> float:
+    """Size as users feel it: a weight counts as one in a network of fifty, and for less in a larger one."""
+    return 2 * math.sqrt(50 * step.network.n_weights)

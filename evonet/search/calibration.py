@@ -13,7 +13,7 @@ from evonet.errors import InputError
 from evonet.evaluation.metrics import balanced, stake
 from evonet.evaluation.sampling import Sample, subsample
 from evonet.model.dataset import Dataset
-from evonet.model.preprocessing import fit_inputs, fit_target
+from evonet.model.preprocessing import far_fetched, fit_inputs, fit_target
 from evonet.network.blas import one_thread
 from evonet.options import TrainingOptions
 from evonet.registry.loading import resolve
@@ -41,7 +41,6 @@ class Calibrated(NamedTuple):
     pruning: TableProblem
     everything: Sample
     hidden: int
-    ranking: list[str] | None = None  # of the columns, if screening made one
 
 
 def problem_from_data(
@@ -69,6 +68,8 @@ def samples(dataset: Dataset, plan: Plan, rows: Array, seed: int) -> tuple[Sampl
         weights = balanced(dataset.y[rows], weights)
     elif plan.class_weights is not None:
         weights = weights * plan.class_weights[dataset.y[rows]]
+    if dataset.classes is None:
+        weights = weights * ~far_fetched(dataset.y[rows])
     if np.count_nonzero(weights) < 2:
         raise InputError("Fewer than two training rows have a weight above zero.")
     everything = Sample(rows[weights > 0], weights[weights > 0] / weights[weights > 0].mean())
@@ -100,17 +101,21 @@ def calibrate(
         dataset, plan, seed, searching, plain, target, plan.decay or 1.0, plan.activation or "tanh"
     )
     check(problem)
-    ranking = screened(problem) if screen else None
+    ranking, clear = (screened(problem) if screen else None) or ([], 0)
 
-    def pilot(inputs: Any) -> TableProblem:
-        return replace(problem, plan=smooth_plan(plan, dataset), inputs=inputs).changed(ranking)
+    def pilot(inputs: Any, columns: list[str]) -> TableProblem:
+        return replace(problem, plan=smooth_plan(plan, dataset), inputs=inputs).changed(columns or None)
 
     sizes = sorted({min(size, 2 * len(plain) + 1) for size in HIDDEN})
-    inputs, trial, size = plain, pilot(plain), sizes[0]
+    inputs, trial, size = plain, pilot(plain, ranking), sizes[0]
     shape = size if hidden is None else hidden
     error, trivial = error_of(trial, shape), error_of(trial.changed(()), 0)
+    if clear < len(ranking):
+        rival = pilot(plain, ranking[:clear])
+        if (other := error_of(rival, shape)) < error:
+            trial, error = rival, other
     if tamed != plain and not plan.paper:
-        rival = pilot(tamed)
+        rival = pilot(tamed, list(trial.groups))
         if (other := error_of(rival, shape)) < (1 - GAIN) * error:
             inputs, trial, error = tamed, rival, other
     trial, error = with_best_decay(trial, shape, deadline, error)
@@ -123,8 +128,8 @@ def calibrate(
 
     at_stake = stake(error, trivial, dataset.classes is not None)
     problem = replace(problem, inputs=inputs, decay=trial.decay, activation=trial.activation, stake=at_stake)
-    search = problem.changed([name for name in problem.groups if name in ranking]) if ranking else problem
-    return Calibrated(search, on_rows(problem, pruning), everything, size, ranking)
+    search = problem.changed([name for name in problem.groups if name in trial.groups])
+    return Calibrated(search, on_rows(problem, pruning), everything, size)
 
 
 def on_rows(problem: TableProblem, sample: Sample) -> TableProblem:

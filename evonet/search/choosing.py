@@ -9,8 +9,15 @@ from evonet.api import Array
 from evonet.evaluation.metrics import Metric, stake
 from evonet.model.dataset import Dataset
 from evonet.model.model import Model
-from evonet.model.preprocessing import plausible_range
+from evonet.model.preprocessing import far_fetched, plausible_range
 from evonet.search.levels import FULL, TRIVIAL, Level
+
+# Doubling the weights, or the inputs, must cut the error by this share of the stake.
+WEIGHT_COST, INPUT_COST = 0.032, 0.035
+# A few hundred rows choose badly among forty levels, so one must beat the usual by this many standard errors.
+CAUTION = 1.5
+# An error rate runs at about 4/3 of the Brier score. Their mean chooses better than either.
+RATE_TO_BRIER = 0.75
 
 
 class Part(NamedTuple):
@@ -23,27 +30,33 @@ class Part(NamedTuple):
 class Evidence:
     """Every level's loss on every held-out row. The parts' rows stand end to end."""
 
-    def __init__(self, dataset: Dataset, parts: Sequence[Part], levels: list[Level], metric: Metric) -> None:
+    def __init__(
+        self, dataset: Dataset, parts: Sequence[Part], levels: list[Level], metric: Metric, usual: Level
+    ) -> None:
         self.dataset, self.parts, self.levels, self.metric = dataset, parts, levels, metric
+        self.usual = levels.index(usual)
         self.rows = np.concatenate([part.rows for part in parts])
-        self.truth = parts[0].models[FULL].target.matrix(dataset.y[self.rows])
-        self.weights = metric.weights(
-            self.truth, None if dataset.weights is None else dataset.weights[self.rows]
-        )
-        # One mistyped target must not decide between levels.
-        truth = self.truth if dataset.classes else self.truth.clip(*plausible_range(np.sort(self.truth[0])))
-        self.losses, self.smooth = np.empty(
+        self.truth = truth = parts[0].models[FULL].target.matrix(dataset.y[self.rows])
+        self.weights = metric.weights(truth, None if dataset.weights is None else dataset.weights[self.rows])
+        self._trusted = self.weights
+        if dataset.classes is None:  # a mistyped target must not decide between levels
+            self._trusted = self.weights * ~far_fetched(truth[0])
+            truth = truth.clip(*plausible_range(np.sort(truth[0])))
+        sizes = [[(size["weights"], size["inputs"] or 1) for size in self._sizes(level)] for level in levels]
+        self._doublings = np.log2(sizes)
+        self._losses, self._smooth = np.empty(
             (2, len(levels), len(self.rows)), np.float32 if dataset.classes else float
         )
-        self.sizes = np.array([[part.models[level].network.n_weights for part in parts] for level in levels])
         previous: list[Model] = []
         for place, level in enumerate(levels):
             if (models := [part.models[level] for part in parts]) != previous:
                 previous, outputs = models, self.outputs([level] * len(parts))
-            self.losses[place], self.smooth[place] = (
-                metric.losses(outputs, truth),
-                metric.smooth.losses(outputs, truth),
-            )
+                losses, smooth = metric.losses(outputs, truth), metric.smooth.losses(outputs, truth)
+            self._losses[place] = losses
+            self._smooth[place] = (smooth + RATE_TO_BRIER * losses) / 2 if metric.is_share else smooth
+
+    def _sizes(self, level: Level) -> list[dict[str, int]]:
+        return [part.models[level].size for part in self.parts]
 
     def outputs(self, levels: Sequence[Level]) -> Array:
         """Held-out outputs, with each part at its own level."""
@@ -52,22 +65,48 @@ class Evidence:
             [part.models[level].outputs(self.dataset.columns, part.rows) for part, level in pairs]
         )
 
-    def errors(self, losses: Array, weights: Array) -> Array:
-        return self.metric.finish(losses @ weights / weights.sum())
+    def error(self, outputs: Array) -> float:
+        return float(
+            self.metric.finish(np.average(self.metric.losses(outputs, self.truth), weights=self.weights))
+        )
+
+    def selection_scores(self) -> dict[Level, float]:
+        return dict(
+            zip(
+                self.levels,
+                self._means(self._losses, self._trusted / self._trusted.sum()).tolist(),
+                strict=True,
+            )
+        )
+
+    def _means(self, losses: Array, shares: Array) -> Array:
+        return self.metric.finish(np.array([line @ shares for line in losses]))
 
     def choose(self, among: Sequence[Level], tolerance: float, without: int | None = None) -> Level:
         """The level to deliver, judged on all parts or on all but one."""
-        weights = (
-            self.weights if without is None else self.weights * ~np.isin(self.rows, self.parts[without].rows)
-        )
-        sizes = np.log(self.sizes if without is None else np.delete(self.sizes, without, axis=1)).mean(axis=1)
-        errors, smooth = self.errors(self.losses, weights), self.errors(self.smooth, weights)
-        places = [self.levels.index(level) for level in among]
+        weights, doublings = self._trusted, self._doublings
+        if without is not None:
+            weights = weights * ~np.isin(self.rows, self.parts[without].rows)
+            doublings = np.delete(doublings, without, axis=1)
+        if not weights.any():
+            return self.levels[self.usual]
+        shares, doublings = weights / weights.sum(), doublings.mean(axis=1)
+        smooth = self._means(self._smooth, shares)
         at_stake = stake(smooth.min(), smooth[self.levels.index(TRIVIAL)], self.dataset.classes is not None)
-        best = min(places, key=lambda place: smooth[place] + 0.035 * at_stake * sizes[place])
-        fine = [
-            place
-            for place in places
-            if place == best or (tolerance and errors[place] <= errors[best] + tolerance)
-        ]
-        return self.levels[min(fine, key=lambda place: sizes[place])]
+        costs = smooth + at_stake * doublings @ [WEIGHT_COST, INPUT_COST] + CAUTION * self._doubts(shares)
+        places = [self.levels.index(level) for level in among]
+        best = min(places, key=lambda place: costs[place])
+        if tolerance:
+            errors = self._means(self._losses, shares)
+            tolerated = [place for place in places if errors[place] <= errors[best] + tolerance]
+            best = min(tolerated, key=lambda place: (doublings[place, 0], errors[place]))
+        return self.levels[best]
+
+    def _doubts(self, shares: Array) -> Array:
+        """The standard error of each level's gap to the usual one."""
+        usual = self._smooth[self.usual]
+        gaps = (line - usual for line in self._smooth)
+        deviations = np.array([np.linalg.norm(shares * (gap - gap @ shares)) for gap in gaps])
+        return np.asarray(
+            self.metric.finish(usual @ shares + deviations) - self.metric.finish(usual @ shares)
+        )

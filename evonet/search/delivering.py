@@ -57,17 +57,22 @@ def deliver(
     if stop_reason == "callback" or any(one.cut_short or not one.done for one in procedures):
         parts, stop_reason = [], main.cut_short or ("callback" if stop_reason == "callback" else "seconds")
 
+    def distance(level: Level) -> tuple[bool, float]:
+        """From the level that is usually right."""
+        return level.family != main.family, abs(level.penalty - USUAL_PENALTY)
+
     heldout, scores = None, {}
-    own = [level for level in allowed if level.family == main.family] or allowed
-    level = min(own, key=lambda level: abs(level.penalty - USUAL_PENALTY))
+    level = min(allowed, key=distance)
     shared = [level for level in main.models if all(level in part.models for part in parts)]
     if parts and (among := [level for level in allowed if level in shared]):
         dataset = validation or main.dataset
-        evidence = Evidence(dataset, _enough(parts, dataset), shared, main.plan.metric)
+        evidence = Evidence(
+            dataset, _enough(parts, dataset), shared, main.plan.metric, min(among, key=distance)
+        )
         level = evidence.choose(among, tolerance)
         source = "the validation rows" if validation else f"{len(parts)} outer fold{'s' * (len(parts) > 1)}"
         heldout = _heldout(evidence, among, tolerance, source)
-        scores = dict(zip(shared, evidence.errors(evidence.losses, evidence.weights).tolist(), strict=True))
+        scores = evidence.selection_scores()
 
     searches = [one.evolution.progress for one in procedures if one.evolution]
     counts = {
@@ -82,9 +87,7 @@ def deliver(
         full=main.setup.pruning.size(main.full_network()),
         metric=main.plan.metric,
         heldout=heldout,
-        training_error=main.plan.metric.error(
-            model.outputs(main.dataset.columns), model.target.matrix(main.dataset.y), main.dataset.weights
-        ),
+        training_error=main.training_error(model),
         search_error=main.search_error,
         family=level.family,
         front=_front(main, allowed, level, scores),
@@ -124,10 +127,6 @@ def _heldout(evidence: Evidence, among: list[Level], tolerance: float, source: s
     parts, metric, dataset = evidence.parts, evidence.metric, evidence.dataset
     chosen = [evidence.choose(among, tolerance, without=place) for place in range(len(parts))]
     outputs = evidence.outputs(chosen)
-
-    def error(outputs: Array) -> float:
-        return float(evidence.errors(metric.losses(outputs, evidence.truth), evidence.weights))
-
     clusters = evidence.rows if dataset.groups is None else dataset.groups[evidence.rows]
     baselines = [level for level in (FULL, LINEAR, TRIVIAL) if level in evidence.levels]
     kept = Counter(
@@ -135,9 +134,11 @@ def _heldout(evidence: Evidence, among: list[Level], tolerance: float, source: s
     )
     repeated = parts[0].models is not parts[-1].models
     return Heldout(
-        error=error(outputs),
+        error=evidence.error(outputs),
         interval=metric.interval(metric.losses(outputs, evidence.truth), evidence.weights, clusters),
-        baselines={level.family: error(evidence.outputs([level] * len(parts))) for level in baselines},
+        baselines={
+            level.family: evidence.error(evidence.outputs([level] * len(parts))) for level in baselines
+        },
         source=source,
         rows=evidence.rows,
         outputs=outputs,

@@ -15,7 +15,7 @@ from evonet.pruning.paths import USUAL_PENALTY, misfit, shrinking
 from evonet.registry.loading import resolve
 from evonet.search.table_problem import TableProblem
 
-PENALTIES = (0.0, *(USUAL_PENALTY * 2.0**power for power in range(-3, 6)))
+PENALTIES = (0.0, *(USUAL_PENALTY * 2.0**power for power in range(-2, 7)))
 SURGERY = {"epochs": 25, "share": 0.18, "tries": 2, "most_rise": 0.25}
 # A path ends once its misfit has risen by this much: nobody wants what lies beyond.
 RUINOUS = 0.25
@@ -40,6 +40,8 @@ def pruning_path(
     """The path from a trained network. With no pruner, or no time, it goes only as far as the hard limits."""
     plan, rows, path = problem.plan, problem.rows, []
     surgery = problem.surgery(plan.pruner or resolve("pruner", "obs"), **SURGERY)
+    if retrain and network.output == "identity" and time.time() < deadline:
+        network, surgery = polish(network, rows, REGRESSION_POLISH), replace(surgery, epochs=FINISHING_EPOCHS)
     for step in shrinking(network, surgery if retrain else replace(surgery, epochs=0)):
         path.append(step)
         ruined = misfit(step, rows) > misfit(path[0], rows) + RUINOUS

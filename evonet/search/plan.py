@@ -14,7 +14,8 @@ from evonet.options import GeneticOptions, TrainingOptions
 from evonet.registry.loading import resolve
 from evonet.registry.plugin import Plugin
 
-EPOCHS, PAPER_EPOCHS, TRUTH_TABLE_EPOCHS = 35, 60, 100
+# A regression, or a count of errors as in the paper, needs a closer fit to tell candidates apart.
+EPOCHS, LONGER_EPOCHS, TRUTH_TABLE_EPOCHS = 35, 60, 100
 TRUTH_TABLE_DECAY = 1e-3
 
 
@@ -61,7 +62,8 @@ def training_plan(dataset: Dataset, options: TrainingOptions, seed: int, paper: 
         raise InputError("A threshold needs a target of two classes.")
     metric = Metric.named(options.metric, dataset.task, options.threshold)
     estimate = "training" if dataset.exhaustive else "632:count=10" if paper else "out-of-bag"
-    epochs = TRUTH_TABLE_EPOCHS if dataset.exhaustive else PAPER_EPOCHS if paper else EPOCHS
+    usual_epochs = EPOCHS if classes and not paper else LONGER_EPOCHS
+    epochs = TRUTH_TABLE_EPOCHS if dataset.exhaustive else usual_epochs
     return Plan(
         seed=seed,
         activation=options.activation or ("tanh" if paper or dataset.exhaustive else None),

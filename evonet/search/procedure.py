@@ -90,6 +90,13 @@ class Procedure(Job):
         hidden = 2 * len(self.setup.pruning.inputs) + 1
         return self.setup.pruning.layered(hidden if self.plan.paper else min(hidden, MOST_FULL_HIDDEN))
 
+    def training_error(self, model: Model) -> float:
+        dataset, rows = self.dataset, self.rows
+        weights = None if dataset.weights is None else dataset.weights[rows]
+        return self.plan.metric.error(
+            model.outputs(dataset.columns, rows), model.target.matrix(dataset.y[rows]), weights
+        )
+
     def finished(self, problem: TableProblem, network: Network) -> Model:
         return levels.finished(problem, network, self.setup.everything, self.is_main)
 

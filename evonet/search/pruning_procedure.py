@@ -1,8 +1,10 @@
 """The procedure behind `prune`: each start is pruned in its own task, and the steps of all paths compete."""
 
 import time
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 
 import numpy as np
 
@@ -12,18 +14,21 @@ from evonet.model.dataset import Dataset
 from evonet.model.model import Model
 from evonet.network.curvature import MAX_HESSIAN_WEIGHTS
 from evonet.network.polishing import polish
+from evonet.network.training import train
 from evonet.options import PruneOptions
-from evonet.pruning.loop import Step
+from evonet.pruning.loop import Step, Surgery
 from evonet.search import levels
 from evonet.search.calibration import Calibrated, calibrate, on_rows, samples, with_best_decay
 from evonet.search.plan import Plan
 from evonet.search.procedure import Procedure
 from evonet.search.schedule import Budget
 from evonet.search.table_problem import TableProblem
-from evonet.seeds import derive
+from evonet.seeds import derive, stream
 
 STARTING_EPOCHS, POLISHING_STEPS, POLISHING_TOLERANCE = 300, 20, 1e-5
-RETRAINING_EPOCHS, TRIES = 60, 6
+RETRAINING_EPOCHS, TRIES, THOROUGH_TRIES = 60, 6, 16
+DRAWS = 3
+DECAY_SPREAD = -0.5, 0.8  # the mean and deviation of the log of each input's factor
 # A supplied model's decay is chosen on a perceptron of at most this many hidden neurons.
 PILOT_HIDDEN = 16
 
@@ -85,27 +90,65 @@ class Pruning(Procedure):
         return self._unpruned(self.setup.pruning)
 
     def attempt(self, restart: int, budget: Budget) -> None:
-        assert self.plan.pruner is not None
-        options, problem = self.options, self.setup.pruning.changed(seed=derive(self.seed, restart))
-        network = problem.trained(self.full_network(), epochs=STARTING_EPOCHS)
-        network = polish(network, problem.rows, POLISHING_STEPS, POLISHING_TOLERANCE)
+        """A start that fits perfectly, but not at the size asked for, is worth drawing again."""
+        problem = self.setup.pruning
+        for draw in range(DRAWS if restart and self.options.weights else 1):
+            before = len(self.attempts)
+            self._prune_one_start(derive(self.seed, restart, draw), restart > 0, budget)
+            paths = self.attempts[before:]
+            if problem.error(paths[0][0].network) or not all(
+                problem.error(path[-1].network) for path in paths
+            ):
+                return
+
+    def _prune_one_start(self, seed: int, varied: bool, budget: Budget) -> None:
+        options, problem = self.options, self.setup.pruning.changed(seed=seed)
+        rows = problem.rows
+        if varied:
+            # Among inputs that say the same, equal decay spares the same ones whatever the start.
+            rows = replace(rows, input_decays=stream(seed).lognormal(*DECAY_SPREAD, len(rows.x)))
+        network = self.full_network()
+        network = train(network, rows, STARTING_EPOCHS, problem.starts(network, 1))[0]
+        network = polish(network, rows, POLISHING_STEPS, POLISHING_TOLERANCE)
         if self.start and not self._accurate(network):
             network = self.start.network
-        if restart == 0:
+        if not varied:
             self.models[levels.FULL] = self.start or self.finished(problem, network)
+        assert self.plan.pruner is not None
+        surgery = replace(problem.surgery(self.plan.pruner, tries=TRIES), rows=rows)
         for retrain in [True, False][: options.restarts] if options.retrain is None else [options.retrain]:
-            surgery = problem.surgery(self.plan.pruner, epochs=RETRAINING_EPOCHS * retrain, tries=TRIES)
             path: list[Step] = []
             self.attempts.append(path)
-            for step in replace(surgery, allowed=self._accurate).path(network, options.weights or 1):
-                path.append(step)
-                if time.time() > budget.deadline:
-                    break
-            # The hard limits hold whatever they cost in error.
-            for step in surgery.path(path.pop().network):
-                path.append(step)
-                if self.plan.allows(problem.size(step.network)):
-                    break
+            for step in self._steps(replace(surgery, epochs=RETRAINING_EPOCHS * retrain), network, budget):
+                path.append(Step(step.network, problem.rows.objective(step.network)) if varied else step)
+
+    def _steps(self, surgery: Surgery, network: Network, budget: Budget) -> Iterator[Step]:
+        """First as far as a perfect fit lasts, then as far as asked, and then to the hard limits."""
+        problem, floor = self.setup.pruning, self.options.weights or 1
+        legs = [replace(surgery, allowed=self._accurate)]
+        if self.options.weights and problem.error(network) == 0:
+            legs.insert(
+                0, replace(surgery, tries=THOROUGH_TRIES, allowed=lambda cut: problem.error(cut) == 0)
+            )
+        yield Step(network, surgery.rows.objective(network))
+        for leg in legs:
+            steps = islice(leg.path(network, floor), 1, None)
+            while time.time() < budget.deadline and (step := next(steps, None)):
+                network = step.network
+                yield step
+        steps = islice(surgery.path(network), 1, None)
+        while not self.plan.allows(problem.size(network)) and (step := next(steps, None)):
+            network = step.network
+            yield step
+
+    def finished(self, problem: TableProblem, network: Network) -> Model:
+        """Under a limit of size or error, the last training is kept only if it adds no error."""
+        models = [super().finished(problem, network), problem.model(network)]
+        return min(models, key=self.training_error) if self._limited else models[0]
+
+    @property
+    def _limited(self) -> bool:
+        return bool(self.options.weights) or self.options.max_error is not None
 
     def _accurate(self, network: Network) -> bool:
         return self.options.max_error is None or self.setup.pruning.error(network) <= self.options.max_error
@@ -116,7 +159,7 @@ class Pruning(Procedure):
         steps = [step for path in self.attempts for step in path]
         steps = [step for step in steps if self.plan.allows(problem.size(step.network))] or steps
         self.stop_reason = "loss"
-        if options.weights or options.max_error is not None or (self.start and not self.judged):
+        if self._limited or (self.start and not self.judged):
             steps = [min(steps, key=self._rank)]
             small_enough = steps[0].network.n_weights <= (options.weights or 0)
             self.stop_reason = "error" if options.max_error is not None and not small_enough else "weights"
@@ -126,9 +169,9 @@ class Pruning(Procedure):
                 f"The {self.plan.metric.label} is {least:.4g} before any cut, "
                 f"which is over the limit of {options.max_error}. Raise it, or use a larger network."
             )
-        # Further training could break an error limit, and is not wanted without retraining.
-        finish = budget is not None and options.retrain is not False and options.max_error is None
-        self.add_family(self.family, problem, steps, finish)
+        self.add_family(
+            self.family, problem, steps, finish=budget is not None and options.retrain is not False
+        )
         best = problem.best_step(steps)
         self.record_path(self.family, problem, next(path for path in self.attempts if best in path))
         self.attempts = []

@@ -59,7 +59,7 @@ def prune(
     if start is not None:
         metric = replace(plan.metric, threshold=checked.threshold or start.threshold)
         plan = replace(plan, metric=metric)
-    unseen = None if validation is None else _validation(validation, dataset)
+    unseen = None if validation is None else _validation(validation, dataset, start)
     settings = replace(checked, executor=None, callbacks=None, cv=None)
     return run(session, checked, dataset, plan, partial(Pruning, settings, start), unseen)
 
@@ -85,14 +85,14 @@ def _for_model(dataset: Dataset, model: Model, X: Any) -> Dataset:
     return replace(dataset, columns=known.columns, y=known.y, classes=known.classes)
 
 
-def _validation(validation: Any, dataset: Dataset) -> Dataset:
+def _validation(validation: Any, dataset: Dataset, start: Model | None) -> Dataset:
     if hasattr(validation, "row_numbers"):
         validation = validation.features, validation.target
     if not isinstance(validation, tuple | list) or len(validation) != 2:
         raise InputError("validation should be a pair (X, y).")
     names = list(dataset.columns)
     categorical = [name for name, column in dataset.columns.items() if column.categories is not None]
-    columns = matched_columns(validation[0], names, categorical, names)
+    columns = matched_columns(validation[0], names, categorical, start.trained_on if start else names)
     unseen = Dataset.matching(columns, validation[1], dataset.target_name, dataset.classes)
     if len(unseen) < 2:
         raise InputError("validation should have two or more rows.")

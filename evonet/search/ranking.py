@@ -13,18 +13,23 @@ from evonet.seeds import derive
 
 WIDE, KEPT = 100, 48
 TREES = 100
+# A column stands out if it is this many times as important as the middling ones.
+STANDS_OUT, FEWEST_KEPT = 1.7, 8
 FIRST_EPOCHS, EPOCHS, DROPPED_SHARE = 60, 25, 0.125
 
 
-def _best_first(problem: TableProblem, columns: list[str], importances: Array) -> list[str]:
-    """`importances` has an entry for each network input of `columns`. Those in `keep` lead."""
+def _totals(problem: TableProblem, columns: list[str], importances: Array) -> Array:
+    """Each column's importance, from those of its network inputs. One in `keep` is above all others."""
     owners = np.repeat(np.arange(len(columns)), [len(problem.groups[name]) for name in columns])
-    totals = np.where(np.isin(columns, problem.plan.keep), np.inf, np.bincount(owners, importances))
+    return np.where(np.isin(columns, problem.plan.keep), np.inf, np.bincount(owners, importances))
+
+
+def _best_first(columns: list[str], totals: Array) -> list[str]:
     return [columns[place] for place in np.argsort(-totals, kind="stable")]
 
 
-def screened(problem: TableProblem) -> list[str] | None:
-    """The best columns by extra-trees importance, best first; None if the table is not wide.
+def screened(problem: TableProblem) -> tuple[list[str], int] | None:
+    """The best columns by extra-trees importance, and how many of them stand out. None if it is not wide.
 
     Among many idle columns, trees find those that matter only together. A network's weights don't.
     """
@@ -41,8 +46,11 @@ def screened(problem: TableProblem) -> list[str] | None:
         forest = (ExtraTreesClassifier if classes else ExtraTreesRegressor)(
             TREES, max_features="sqrt", min_samples_leaf=5, random_state=derive(problem.seed, "trees") % 2**32
         )
-        columns = _best_first(problem, columns, forest.fit(x, y, rows.weights).feature_importances_)[:count]
-    return columns
+        totals = _totals(problem, columns, forest.fit(x, y, rows.weights).feature_importances_)
+        columns = _best_first(columns, totals)[:count]
+    return columns, max(
+        FEWEST_KEPT, int((totals > STANDS_OUT * np.median(totals)).sum()), len(problem.plan.keep)
+    )
 
 
 def eliminated(problem: TableProblem, hidden: int, deadline: float = math.inf) -> list[str]:
@@ -51,7 +59,7 @@ def eliminated(problem: TableProblem, hidden: int, deadline: float = math.inf) -
     network = problem.trained(problem.layered(hidden), epochs=FIRST_EPOCHS)
     while True:
         strengths = np.square(network.weights[:, : network.n_inputs]).sum(axis=0) * rows.x.var(axis=1)
-        ranked = _best_first(problem, columns, strengths)
+        ranked = _best_first(columns, _totals(problem, columns, strengths))
         count = len(columns) - max(1, int(DROPPED_SHARE * len(columns)))
         if count < 2 or time.time() > deadline:
             return ranked + dropped

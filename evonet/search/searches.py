@@ -88,7 +88,7 @@ class TwoStage(Topology):
         )
         first = []
         if not plan.paper:
-            self.ranking = setup.ranking or eliminated(setup.search, setup.hidden, budget.search_deadline)
+            self.ranking = eliminated(setup.search, setup.hidden, budget.search_deadline)
         if not plan.paper and settings.loop != "random":
             first = ranked_masks(
                 list(setup.search.groups), self.ranking, settings.population or 4, plan.max_inputs
@@ -108,8 +108,10 @@ class TwoStage(Topology):
     def fit_more_inputs(self, budget: Budget) -> None:
         """The search's inputs and the best of the rest, halfway to all of them on a log scale."""
         found = list(self.best_so_far()[0].groups)
-        count = min(round((len(found) * len(self.ranking)) ** 0.5), self.plan.max_inputs or len(self.ranking))
-        wanted = list(dict.fromkeys(found + self.ranking))[:count]
+        ranking = list(dict.fromkeys(found + self.ranking))
+        wanted = ranking[
+            : min(round((len(found) * len(ranking)) ** 0.5), self.plan.max_inputs or len(ranking))
+        ]
         self._fit_perceptron(
             levels.MORE_INPUTS, [name for name in self.setup.pruning.groups if name in wanted], budget
         )

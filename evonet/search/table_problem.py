@@ -20,7 +20,7 @@ from evonet.network.training import random_starts, train
 from evonet.options import Operator
 from evonet.pruning.cuts import Ranker
 from evonet.pruning.loop import Step, Surgery
-from evonet.pruning.paths import USUAL_PENALTY, misfit
+from evonet.pruning.paths import USUAL_PENALTY, bulk, misfit
 from evonet.registry.loading import resolve
 from evonet.registry.plugin import Plugin
 from evonet.search.decoding import Decoder, build_encoding, describe
@@ -153,10 +153,10 @@ class TableProblem(Problem):
         return self.plan.metric.error(outputs, self.rows.targets, weights) * self.target.scale
 
     def best_step(self, path: Sequence[Step], penalty: float = USUAL_PENALTY) -> Step:
-        """The step of least misfit plus `penalty` for each weight, as in cost-complexity pruning."""
+        """The step of least misfit plus `penalty` times its bulk, as in cost-complexity pruning."""
         if self.dataset.exhaustive:  # nothing can be overfitted, so size only breaks ties
             return min(path, key=lambda step: (self.error(step.network), step.network.n_weights))
-        return min(path, key=lambda step: misfit(step, self.rows) + penalty * step.network.n_weights)
+        return min(path, key=lambda step: misfit(step, self.rows) + penalty * bulk(step))
 
     def model(self, network: Network) -> Model:
         names, threshold = tuple(self.dataset.columns), self.plan.metric.threshold

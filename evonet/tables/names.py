@@ -5,8 +5,6 @@ from collections.abc import Iterable
 
 from evonet.errors import InputError, unknown
 from evonet.tables.labels import folded
-from evonet.tables.labels import label_key as label_key
-from evonet.tables.labels import label_text as label_text
 
 _WORD_BREAKS = re.compile(r"[\s_]+|(?<=[^\W\d])-")
 
