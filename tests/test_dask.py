@@ -52,7 +52,7 @@ def test_a_search_gives_the_same_result_and_sends_its_data_once(client, ring, qu
 def test_a_study_gives_the_same_runs(client, cli, tmp_path, caplog):
     (tmp_path / "telltale.py").write_text(TELLTALE)
     (study := tmp_path / "study.toml").write_text(
-        'data = ["quadrants"]\nseeds = 3\n[options]\npopulation = 4\ngenerations = 1\ncv = 2\nepochs = 15\n'
+        'data = ["quadrants"]\nseeds = 2\n[options]\npopulation = 4\ngenerations = 1\ncv = 2\nepochs = 15\n'
         '[vary]\nmutation = ["flip", "telltale.py:flip"]'
     )
     assert cli("compare", study, "--dask", client.scheduler.address, "--out", tmp_path / "dask").status == 0

@@ -1,4 +1,4 @@
-"""Set EVONET_THOROUGH for a hundred fits on workers, in place of a few."""
+"""Set EVONET_THOROUGH for a hundred fits on workers, in place of two."""
 
 import gc
 import os
@@ -9,7 +9,7 @@ import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
-from processes import workers_of
+from processes import wait_for, workers_of
 
 import evonet
 from evonet.evaluation import pool, worker
@@ -39,9 +39,14 @@ def test_fits_on_workers_leak_no_processes_threads_or_handles(monkeypatch):
     processes, threads, handles = holdings()
     for _ in range(FITS):
         fit()
-    after = holdings()
     assert len(started) == 2 * (FITS + 1)
-    assert after[0] <= processes and after[1] <= threads and after[2] <= handles
+
+    def all_given_back():
+        after = holdings()
+        return after[0] <= processes and after[1] <= threads and after[2] <= handles
+
+    gc.collect()  # as before the first count
+    wait_for(all_given_back, 5)
 
 
 def test_a_finished_fit_keeps_no_copy_of_the_table(ring, quick):

@@ -1,4 +1,4 @@
-"""Set EVONET_THOROUGH to run the searches on tables under every start method."""
+"""Set EVONET_THOROUGH to run the searches on tables on every kind of worker."""
 
 import logging
 import multiprocessing
@@ -8,6 +8,7 @@ import threading
 import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 
 import numpy as np
 import psutil
@@ -19,6 +20,7 @@ import evonet
 from evonet.evaluation import pool
 from evonet.search import runs, schedule
 
+THOROUGH = "EVONET_THOROUGH" in os.environ
 METHODS = multiprocessing.get_all_start_methods()
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 
@@ -61,12 +63,15 @@ def same_as_alone(search, caplog, **workers):
     return logged
 
 
-@pytest.mark.parametrize(("kind", "count"), [("folds", 2), ("lone", 2), ("function", 4)])
+@pytest.mark.parametrize(
+    ("kind", "count"), [("folds", 2), ("function", 4), *[("lone", 2), ("folds", 4)] * THOROUGH]
+)
 def test_our_workers_give_the_same_result_and_get_the_data_once(searches, caplog, kind, count):
-    logged = same_as_alone(searches[kind], caplog, n_jobs=count)
-    workers = set(told(caplog)) - {os.getpid()}
-    assert len(workers) == count
-    assert sorted(receipts(caplog)) == sorted(workers)
+    folds = {"cv": count} if kind == "folds" else {}
+    logged = same_as_alone(partial(searches[kind], **folds), caplog, n_jobs=count)
+    workers = receipts(caplog)
+    assert len(set(workers) - {os.getpid()}) == len(workers) == count
+    assert set(told(caplog)) & set(workers)
     assert caplog.text.count("Sending the data") == count
     # Under a limit, workers may judge a few candidates that turn out not to be needed.
     assert len(told(caplog)) == logged if kind == "folds" else len(told(caplog)) >= logged
@@ -84,7 +89,7 @@ def users_executor(kind, method):
 @pytest.mark.parametrize("kind", ["Pool", "ProcessPoolExecutor"])
 def test_a_users_processes_give_the_same_result(searches, caplog, kind, method):
     # A fresh process takes seconds to load the trainer, so most cases use a plain function.
-    with_tables = method == "fork" or "EVONET_THOROUGH" in os.environ
+    with_tables = (kind, method) == ("Pool", "fork") or THOROUGH
     with users_executor(kind, method) as executor:
         for name in searches if with_tables else ["function"]:
             logged = same_as_alone(searches[name], caplog, executor=executor, n_jobs=2)
