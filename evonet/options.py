@@ -181,5 +181,7 @@ class PruneOptions(DeliveryOptions):
     )
     weights: Count | None = option(None, "Prune down to this many weights.")
     max_error: Amount | None = option(None, "Prune for as long as the error on DATA stays within this.")
-    restarts: Annotated[Count, Le(10_000)] = option(1, "Starts to try. Each is pruned with and without retraining.")
+    restarts: Annotated[Count, Le(10_000)] = option(
+        1, "Starts to try. Each is pruned with and without retraining."
+    )
     retrain: bool | None = option(None, "Always, or never, retrain after a cut.")

@@ -27,9 +27,9 @@ def command(
     options: dict[str, Any],
     **running: Any,
 ) -> int:
-    """Prune a saved network (--model), or train one (--hidden) and prune it.
+    """Prune a saved network, or train one and prune it.
 
-    With no --weights or --max-error, pruning stops where the error on held-out rows starts to rise.
+    Give --model or --hidden. With no limit, pruning stops where the held-out error starts to rise.
     """
     from evonet.model.storage import load
 

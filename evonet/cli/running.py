@@ -5,6 +5,7 @@ import json
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -117,4 +118,5 @@ def run_network_search(search: Callable[..., Any], **running: Any) -> int:
     from evonet.cli.summary import print_summary
     from evonet.output.folder import save_result
 
-    return run_and_show(search, save_result, print_summary, **running)
+    save = partial(save_result, command=click.get_current_context().obj)
+    return run_and_show(search, save, print_summary, **running)

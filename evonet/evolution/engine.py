@@ -106,8 +106,8 @@ class Evolution:
         for (key, twins), verdict in zip(
             unknown.items(), spread(judge, map(request, unknown.values())), strict=True
         ):
-            if progress.evaluations + verdict.evaluations > self.max_evaluations:
-                verdict = judge(request(twins))  # a worker was allowed more than was left by its turn
+            if spread is not map and progress.evaluations + verdict.evaluations >= self.max_evaluations:
+                verdict = judge(request(twins))  # its worker was allowed more than was left by its turn
             self._accept(key, twins, verdict)
             now = time.time()
             if progress.evaluations >= self.max_evaluations or now > deadline:

@@ -41,5 +41,6 @@ with one_thread():
         (error, seconds), (peer_error, peer_seconds) = np.mean(ours, axis=0), np.mean(theirs, axis=0)
         print(
             f"{rows} rows, {inputs}-{hidden}-1: {seconds * 1e3:.1f} ms against {peer_seconds * 1e3:.0f} ms, "
-            f"{peer_seconds / seconds:.0f}x (target {target}x); out-of-bag error {error:.2%} against {peer_error:.2%}"
+            f"{peer_seconds / seconds:.0f}x (target {target}x); "
+            f"out-of-bag error {error:.2%} against {peer_error:.2%}"
         )

@@ -51,6 +51,7 @@ with one_thread():
             nearest = [min(size for size in expected if size >= step.network.n_weights) for step in path]
             excess = [step.objective / expected[size] - 1 for step, size in zip(path, nearest, strict=True)]
             print(
-                f"  {title}: {seconds:.2f} s against {peer_seconds:.1f} s, {peer_seconds / seconds:.0f}x (target 10x); "
+                f"  {title}: {seconds:.2f} s against {peer_seconds:.1f} s, "
+                f"{peer_seconds / seconds:.0f}x (target 10x); "
                 f"loss {np.mean(excess):+.1%} on average and {max(excess):+.1%} at worst (target 5%)"
             )

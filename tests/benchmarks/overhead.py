@@ -54,6 +54,7 @@ ours(0)
     [[timed(ours, s), timed(textbook, s)] for s in range(9)], axis=0
 )
 print(
-    f"OneMax: {seconds * 1e3:.0f} ms against {peer_seconds * 1e3:.0f} ms, {peer_seconds / seconds:.1f}x (target 2x); "
+    f"OneMax: {seconds * 1e3:.0f} ms against {peer_seconds * 1e3:.0f} ms, "
+    f"{peer_seconds / seconds:.1f}x (target 2x); "
     f"best {best:.0f} against {peer_best:.0f}"
 )

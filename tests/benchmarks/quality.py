@@ -38,9 +38,7 @@ def madelon():
     for seed in range(3):
         model, seconds = timed(TwoStageClassifier(random_state=seed).fit, *table("madelon-train"))
         accuracy, inputs = model.score(*table("madelon-valid")), model.get_support().sum()
-        print(
-            f"Madelon: {accuracy:.1%} with {inputs} inputs (target 88%, 20), {model.network_}, {seconds:.0f} s"
-        )
+        print(f"Madelon: {accuracy:.1%}, {inputs} inputs (target 88%, 20), {model.network_}, {seconds:.0f} s")
 
 
 def regression():
