@@ -3,7 +3,7 @@
 import dataclasses
 import json
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -74,6 +74,11 @@ class Options:
         types = {item.name: item.type for item in dataclasses.fields(cls)}
         for name in values.keys() - types.keys():
             raise unknown("option", name, sorted(types), most_listed=50)
+        for name in values.keys() & {"keep", "categorical"}:
+            if isinstance(values[name], Iterable) and any(
+                type(one).__name__ == "bool" for one in values[name]
+            ):
+                raise InputError(f"Option {name} should list columns by name or position, not by a mask.")
         return cls(**{name: validated(name, types[name], value) for name, value in values.items()})
 
     def given(self) -> dict[str, Any]:
@@ -132,12 +137,12 @@ class TrainingOptions(Options):
     """How a network is trained on a table and judged."""
 
     activation: Literal["tanh", "logistic", "relu"] | None = option(
-        None, "Function of the hidden neurons. Default: tanh, or relu if that is clearly better out-of-bag."
+        None, "Function of the hidden neurons. Default: tanh; a search takes relu if it is clearly better."
     )
     decay: Annotated[Amount, Gt(0)] | None = option(None, "Weight decay. Chosen out-of-bag if left out.")
-    epochs: Count | None = option(None, "Passes over the rows when a candidate is trained.")
-    estimate: Operator | None = option(None, "How a candidate's error is estimated: out-of-bag, 632, ...")
-    size_cost: Amount | None = option(None, "How much a network's size counts in its fitness. Default: 1.")
+    size_cost: Amount | None = option(
+        None, "How much size counts against error. Default: 1; for prune 0.3; in the paper 0."
+    )
     metric: str | None = option(
         None, "error, balanced-accuracy, roc-auc, log-loss or brier for classes; rmse or mae for numbers."
     )
@@ -152,6 +157,14 @@ class TrainingOptions(Options):
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
+class CandidateOptions(TrainingOptions):
+    """How the candidates of a search are judged."""
+
+    epochs: Count | None = option(None, "Passes over the rows when a candidate is trained.")
+    estimate: Operator | None = option(None, "How a candidate's error is estimated: out-of-bag, 632, ...")
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
 class DeliveryOptions(TrainingOptions, RunOptions):
     """What every run that delivers a network shares."""
 
@@ -163,7 +176,7 @@ class DeliveryOptions(TrainingOptions, RunOptions):
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class TopologyOptions(DeliveryOptions, OptimizeOptions):
+class TopologyOptions(CandidateOptions, DeliveryOptions, OptimizeOptions):
     encoding: Operator | None = option(None, "How a genome describes a network: mask, miller, kitano, ...")
 
 
@@ -182,6 +195,6 @@ class PruneOptions(DeliveryOptions):
     weights: Count | None = option(None, "Prune down to this many weights.")
     max_error: Amount | None = option(None, "Prune for as long as the error on DATA stays within this.")
     restarts: Annotated[Count, Le(10_000)] = option(
-        1, "Starts to try. Each is pruned with and without retraining."
+        1, "Starts to try. If more than one, each is pruned with and without retraining."
     )
     retrain: bool | None = option(None, "Always, or never, retrain after a cut.")

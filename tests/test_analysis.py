@@ -129,3 +129,27 @@ def test_a_wide_table_is_narrowed_to_columns_that_matter_only_together(quick):
     X = np.random.default_rng(0).normal(size=(900, 110))
     result = evonet.reduce(X, X[:, 7] * X[:, 99] > 0, **quick | {"cv": None, "population": 8})
     assert result.model.columns == ["x7", "x99"]
+
+
+@pytest.mark.parametrize("options", [{"class_weight": "balanced"}, {"threshold": 0.01}])
+def test_the_constant_guess_is_the_commonest_class_whatever_the_model_favours(rare, quick, options):
+    assert evonet.reduce(*rare, **options, **quick).heldout.baselines["trivial"] == pytest.approx(
+        rare[1].mean()
+    )
+
+
+def test_a_table_takes_groups_and_weights_as_arrays_do():
+    table, groups = evonet.read_table("wine"), np.arange(178) // 10
+    dataset = Dataset.of(table, groups=groups, sample_weight=groups + 1)
+    assert (dataset.groups.tolist(), dataset.weights.tolist()) == (groups.tolist(), (groups + 1).tolist())
+
+
+def test_a_saved_choice_remembers_its_metric_but_not_anothers_error(rare, quick):
+    result = evonet.reduce(*rare, metric="roc-auc", estimate="632plus", **quick)
+    other = next(choice.model for choice in result.front if not choice.chosen)
+    assert (evonet.score(other, *rare).metric.name, "heldout_error" in other.about) == ("roc-auc", False)
+
+
+def test_the_names_of_columns_do_not_change_the_model(ring, quick):
+    named = evonet.reduce(pd.DataFrame(ring[0], columns=list("vwxyz")), ring[1], **quick)
+    assert named.history == evonet.reduce(*ring, **quick).history

@@ -23,6 +23,10 @@ def replaced(array, where, value):
         (lambda X, y: (X[:3], y[:3]), "at least 4 rows"),
         (lambda X, y: (X, y[1:]), "one value for each of the 240 rows"),
         (lambda X, y: (X[:, 0], y), "rows and columns"),
+        (
+            lambda X, y: (pd.DataFrame({"day": pd.date_range("2020", periods=240, tz="UTC")}), y),
+            "real numbers",
+        ),
         (lambda X, y: (X[:, :0], y), "no column"),
         (lambda X, y: (X, np.arange(240).astype(str)), "240 classes"),
         (lambda X, y: (pd.DataFrame(X, columns=list("abcda")), y), "Two columns are named 'a'"),
@@ -46,6 +50,9 @@ def test_bad_data_gets_one_clear_error(ring, quick, change, message):
         ({"metric": "mae"}, "not for classification"),
         ({"keep": ["x9"]}, "Unknown column 'x9'"),
         ({"keep": [0, 1], "max_inputs": 1}, "keep lists 2 columns"),
+        ({"keep": np.array([True, False])}, "not by a mask"),
+        ({"tolerance": 0.1, "cv": None}, "tolerance is measured on held-out rows"),
+        ({"sample_weight": ["heavy"] * 240}, "row 1 is 'heavy'"),
         ({"cv": 1}, "cv should be 2 or more"),
         ({"cv": 500}, "Cannot split 240 rows"),
         ({"random_state": -1}, "seed should be"),
@@ -92,3 +99,9 @@ def test_a_tiny_table_gives_finite_predictions(rows, task):
 def test_a_constant_target_is_predicted(ring, quick):
     result = evonet.reduce(ring[0], np.full(240, 2.5), **quick)
     np.testing.assert_allclose(result.predict(ring[0]), 2.5, atol=1e-3)
+
+
+def test_a_kept_column_that_is_constant_where_it_counts_is_refused(ring, quick):
+    X, counted = replaced(ring[0], (slice(200), 4), 0), np.arange(240) < 200
+    with pytest.raises(evonet.InputError, match="'x4' is constant"):
+        evonet.reduce(X, ring[1], keep=["x4"], sample_weight=counted, **quick)

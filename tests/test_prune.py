@@ -108,3 +108,32 @@ def test_the_monks_problems_reach_the_published_sizes(
     model, rows = evonet.load(tmp_path / "model.json"), pd.read_csv(test)
     assert model.network.n_weights <= weights
     assert (model.predict(rows) == rows.target).sum() == right
+
+
+def test_a_pruned_model_reads_the_table_that_the_supplied_one_did(ring, quick):
+    X = ring[0][:, ::-1]
+    reduced = evonet.reduce(X, ring[1], max_inputs=2, **quick)
+    result = evonet.prune(X, ring[1], model=reduced, weights=3, keep=[4], validation=(X, ring[1]))
+    assert (len(result.predict(X)), "x4" in result.model.columns) == (240, True)
+
+
+def test_a_scikit_learn_model_finds_its_columns_by_name(ring):
+    frame = pd.DataFrame(ring[0], columns=list("abcde"))
+    mlp, turned = (
+        MLPClassifier((8,), solver="lbfgs", random_state=0).fit(frame, ring[1]),
+        frame[list("edcba")],
+    )
+    result = evonet.prune(turned, ring[1], model=mlp, validation=(turned, ring[1]))
+    assert result.heldout.baselines["full"] == pytest.approx(1 - mlp.score(frame, ring[1]))
+
+
+def test_a_pruner_that_runs_out_of_cuts_says_so_and_still_meets_a_hard_limit():
+    options = {"hidden": 3, "pruner": "unit-obs", "cv": None, "random_state": 0}
+    result = evonet.prune(evonet.read_table("wine"), weights=3, **options)
+    assert (result.stop_reason, "more weights than asked" in result.notes[0]) == ("no cut left", True)
+    assert evonet.prune(evonet.read_table("wine"), max_weights=3, **options).network.n_weights <= 3
+
+
+def test_a_refused_run_does_not_block_the_corrected_one(cli, tmp_path):
+    command = ("prune", "diabetes", "--hidden", 1, "--cv", "none", "--out", tmp_path, "--max-error")
+    assert (cli(*command, 1).status, cli(*command, 70).status) == (2, 0)

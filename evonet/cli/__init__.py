@@ -75,7 +75,7 @@ def main(arguments: list[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit complains too
         return 1
     except (OSError, MemoryError, RuntimeError) as error:
-        _complain(f"Error: {error or 'Out of memory.'}")
+        _complain(f"Error: {str(error) or 'Out of memory.'}")
         return 1
     finally:
         log.removeHandler(handler)

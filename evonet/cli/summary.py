@@ -73,6 +73,6 @@ def _remarks(result: Result) -> list[str]:
         lines += [
             f"{counts['evaluations']:,} candidates trained{nonviable}; stopped by {result.stop_reason}; "
             f"{result.seconds:.1f} s.",
-            f"The search's own score, which flatters: {text(result.search_error)}.",
+            f"The search's own score (not a held-out error): {text(result.search_error)}.",
         ]
     return [*result.notes, *[""] * bool(result.notes), *lines]

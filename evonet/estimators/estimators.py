@@ -44,7 +44,11 @@ class _Search(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         if hasattr(X, "columns"):
             # Only training notes the names: new rows need just the kept columns, in any order.
             return validate_data(self, X, skip_check_array=True) if reset else X
-        dtype = None if self.categorical or getattr(X, "dtype", np.dtype(float)).kind in "US" else "numeric"
+        dtype = (
+            None
+            if self.categorical is not None or getattr(X, "dtype", np.dtype(float)).kind in "US"
+            else "numeric"
+        )
         return validate_data(self, X, reset=reset, dtype=dtype, ensure_all_finite="allow-nan")
 
     def _keep(self, result: Result) -> None:

@@ -71,6 +71,8 @@ class Trials:
     def no_information(self) -> Array:
         """Every output against every class, or against quantiles of the target: memory stays linear."""
         targets, weights = self._rows.targets, self._rows.weights
+        if self._metric.name == "roc-auc":
+            return np.full(len(self._losses), 0.5)
         if self._kind == "identity":
             typical = np.quantile(targets, (np.arange(TARGET_QUANTILES) + 0.5) / TARGET_QUANTILES, axis=1)
             shares = np.ones(TARGET_QUANTILES)

@@ -54,14 +54,17 @@ class Metric:
             f"{error:.1%}" if self.is_share else f"{error:,.0f}" if 1000 <= error < 1e15 else f"{error:.4g}"
         )
 
-    def losses(self, outputs: Array, truth: Array) -> Array:
-        """Each row's loss. Both are outputs x rows, and `outputs` may be a stack of such."""
+    def losses(self, outputs: Array, truth: Array, sample_weights: Array | None = None) -> Array:
+        """Each row's loss. Both are outputs x rows, and `outputs` may be a stack of such.
+
+        Only ROC AUC, which compares rows with each other, reads `sample_weights`.
+        """
         if self.name in ("error", "balanced-accuracy"):
             return np.asarray(positions(outputs, self.threshold) != positions(truth, 0.5), np.float32)
         if self.name == "roc-auc":
             if outputs.ndim > 2:
-                return np.array([self.losses(one, truth) for one in outputs])
-            return _misplaced(probabilities(outputs), positions(truth, 0.5))
+                return np.array([self.losses(one, truth, sample_weights) for one in outputs])
+            return _misplaced(probabilities(outputs), positions(truth, 0.5), sample_weights)
         if self.name == "log-loss":
             return np.asarray(
                 -np.log((probabilities(outputs) * probabilities(truth)).sum(axis=-2).clip(1e-15))
@@ -83,7 +86,11 @@ class Metric:
 
     def error(self, outputs: Array, truth: Array, sample_weights: Array | None = None) -> float:
         return float(
-            self.finish(np.average(self.losses(outputs, truth), weights=self.weights(truth, sample_weights)))
+            self.finish(
+                np.average(
+                    self.losses(outputs, truth, sample_weights), weights=self.weights(truth, sample_weights)
+                )
+            )
         )
 
     def interval(self, losses: Array, weights: Array, clusters: Array) -> tuple[float, float]:
@@ -93,15 +100,20 @@ class Metric:
         deviations = np.bincount(clusters, shares * (losses - mean))
         # A row's placement counts once for its class and once against the other (DeLong 1988).
         variance = float(deviations @ deviations) * (4 if self.name == "roc-auc" else 1)
+        reach, count = Z_95, np.count_nonzero(np.bincount(clusters))
+        if 1 < count < len(clusters):  # few groups tell their own spread poorly
+            from scipy.special import stdtrit
+
+            reach, variance = float(stdtrit(count - 1, 0.975)), variance * count / (count - 1)
         if not self.is_share:
-            low, high = self.finish(np.maximum(mean + Z_95 * np.sqrt(variance) * np.array([-1, 1]), 0))
+            low, high = self.finish(np.maximum(mean + reach * np.sqrt(variance) * np.array([-1, 1]), 0))
             return float(low), float(high)
         rows = (
             mean * (1 - mean) / variance
             if variance > 1e-18
             else 1 / np.square(np.bincount(clusters, shares)).sum()
         )
-        pull = Z_95**2 / rows
+        pull = reach**2 / rows
         middle, half = mean + pull / 2, np.sqrt(pull * mean * (1 - mean) + pull**2 / 4)
         return max(0.0, float((middle - half) / (1 + pull))), min(1.0, float((middle + half) / (1 + pull)))
 
@@ -114,14 +126,18 @@ def balanced(classes: Array, weights: Array) -> Array:
     )
 
 
-def _misplaced(scores: Array, classes: Array) -> Array:
+def _misplaced(scores: Array, classes: Array, weights: Array | None) -> Array:
     """For each row, the share of other classes' rows that score higher for its class. Ties count half."""
-    losses = np.full(len(classes), 0.5)
+    losses, weights = np.full(len(classes), 0.5), np.ones(len(classes)) if weights is None else weights
     for position, line in enumerate(scores):
-        own, others = classes == position, np.sort(line[classes != position])
-        if len(others):
-            below = others.searchsorted(line[own]) + others.searchsorted(line[own], side="right")
-            losses[own] = 1 - below / (2 * len(others))
+        own = classes == position
+        order = np.flatnonzero(~own)[np.argsort(line[~own])]
+        others, totals = line[order], np.append(0, weights[order].cumsum())
+        if totals[-1] > 0:
+            below = (
+                totals[others.searchsorted(line[own])] + totals[others.searchsorted(line[own], side="right")]
+            )
+            losses[own] = 1 - below / (2 * totals[-1])
     return losses
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from evonet.evaluation.metrics import Metric
 from evonet.model.dataset import Dataset
-from evonet.model.model import Model
+from evonet.model.model import model_of
 
 
 @dataclass(frozen=True)
@@ -30,8 +30,9 @@ class Score:
         return f"On {self.rows:,} rows the {self.metric.label} is {error} (95% interval {low} to {high})."
 
 
-def score(model: Model, X: Any, y: Any, metric: str | None = None, threshold: float | None = None) -> Score:
+def score(model: Any, X: Any, y: Any, metric: str | None = None, threshold: float | None = None) -> Score:
     """`metric` and `threshold` default to those that the model was made with."""
+    model = model_of(model)
     model.check_threshold(threshold)
     made_with = model.about.get("metric")
     measure = Metric.named(

@@ -152,7 +152,7 @@ class Evolution:
             sure = [one for one in self.population if one.verdict and one.verdict.final and not one.failed]
             if sure:
                 self.bar = tools.selBest(sure, max(1, len(self.population) // 2))[-1].verdict
-            elif self.bar:
+            elif self.bar and not progress.generation:
                 self.stop_reason = self.stop_reason or "raced out"
 
     def _record(self, best: Individual) -> None:

@@ -64,10 +64,9 @@ def to_column(name: str, cells: Any, categorical: bool | None) -> Column:
     if categorical or (declared and categorical is None):
         return _categories(name, cells)
     values = np.asarray(cells)
-    if values.dtype.kind in "mMc":
-        raise InputError(
-            f"Column {name!r} holds {values.dtype} values. Turn them into real numbers, or drop it."
-        )
+    dtype = cells.dtype if hasattr(getattr(cells, "dtype", None), "kind") else values.dtype
+    if dtype.kind in "mMc":
+        raise InputError(f"Column {name!r} holds {dtype} values. Turn them into real numbers, or drop it.")
     if values.dtype.kind not in "fiub":
         numbers = _numbers(name, values, required=categorical is False)
         if numbers is None:

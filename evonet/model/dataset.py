@@ -33,6 +33,9 @@ class Dataset:
     exhaustive: bool = False
     row_numbers: Array | None = None
     file_columns: tuple[str, ...] = ()
+    trained_on: tuple[
+        str, ...
+    ] = ()  # for a supplied model, which may have been given more columns than these
 
     def __len__(self) -> int:
         return len(self.y)
@@ -55,8 +58,12 @@ class Dataset:
         """From an array or a data frame with its targets, or from a `Table` alone."""
         if isinstance(X, Dataset):
             return X
-        if hasattr(X, "row_numbers"):
-            return cls._of_table(X, task, categorical)
+        if is_table(X):
+            if y is not None:
+                raise InputError("A Table holds its own target, so leave y out.")
+            return cls._of_table(
+                X, task=task, categorical=categorical, groups=groups, sample_weight=sample_weight
+            )
         if y is None:
             raise InputError("Training requires y to be passed, but the target y is None.")
         given, _ = named_columns(X)
@@ -85,7 +92,7 @@ class Dataset:
         return dataset if dataset.classes else replace(dataset, exhaustive=False)
 
     @classmethod
-    def _of_table(cls, table: "Table", task: str | None, categorical: Any) -> "Dataset":
+    def _of_table(cls, table: "Table", task: str | None, groups: Any, **others: Any) -> "Dataset":
         if table.target is None:
             raise InputError(
                 "Name the column to predict with --target: a name, a position from 1, or 'last'."
@@ -94,8 +101,8 @@ class Dataset:
             table.features,
             table.target,
             task=task or table.task,
-            categorical=categorical,
-            groups=table.groups,
+            groups=table.groups if groups is None else groups,
+            **others,
         )
         exhaustive = table.exhaustive or dataset.exhaustive
         return replace(
@@ -120,6 +127,11 @@ class Dataset:
         for part in (self.y, self.weights, self.groups):
             digest.update(b"none" if part is None else np.ascontiguousarray(part, float).data)
         return digest.hexdigest()[:16]
+
+
+def is_table(X: Any) -> bool:
+    """Whether `X` came from `read_table`, found without importing pandas."""
+    return hasattr(type(X), "__dataclass_fields__") and hasattr(X, "row_numbers")
 
 
 def per_row(what: str, values: Any, rows: int) -> Array:
@@ -177,7 +189,7 @@ def _targets(y: Array, task: str | None) -> tuple[Array, tuple[Any, ...] | None]
 
 
 def _weights(weights: Array) -> Array:
-    weights = weights.astype(float)
+    weights = to_column("sample_weight", weights, False).values.astype(float)
     if not np.isfinite(weights).all() or weights.min() < 0 or not weights.any():
         raise InputError("Sample weights should be finite and not negative, and not all zero.")
     return weights

@@ -128,3 +128,11 @@ def input_groups(inputs: Sequence[Input]) -> dict[str, list[int]]:
     for place, item in enumerate(inputs):
         groups.setdefault(item.column, []).append(place)
     return groups
+
+
+def model_of(subject: Any) -> Model:
+    """The model inside a result or a fitted estimator."""
+    model = getattr(subject, "model_", None) or getattr(subject, "model", subject)
+    if not isinstance(model, Model):
+        raise InputError(f"Give a model, a result or a fitted estimator; got {type(subject).__name__}.")
+    return model

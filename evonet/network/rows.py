@@ -11,7 +11,7 @@ from evonet.network.functions import Array, row_losses
 from evonet.network.graph import Network
 
 # Held near zero, hidden biases would leave tanh neurons only odd functions to learn.
-BIAS_DECAY = 0.02
+MOST_BIAS_DECAY = 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +52,7 @@ class Rows:
         """The decay of each cell of `network.weights`. Output biases have none."""
         decays = np.full(network.mask.shape, self.decay, float)
         decays[:, : network.n_inputs] *= self.input_decays
-        decays[:, -1] *= BIAS_DECAY
+        decays[:, -1] = min(self.decay, MOST_BIAS_DECAY)
         decays[-network.n_outputs :, -1] = 0
         return decays
 

@@ -7,11 +7,10 @@ from typing import Any
 
 from evonet.errors import InputError, unknown
 from evonet.files import StrPath, write_atomically
-from evonet.model.model import Model
+from evonet.model.model import Model, model_of
 from evonet.output.c_code import c_code
 from evonet.output.drawing import draw
 from evonet.output.python_code import python_code
-from evonet.output.subjects import model_of
 
 SUFFIXES = {".onnx": "onnx", ".py": "python", ".c": "c", ".svg": "svg"}
 

@@ -1,9 +1,8 @@
-"""The result or the model inside whatever a user passes."""
+"""The result inside whatever a user passes."""
 
 from typing import TYPE_CHECKING, Any
 
 from evonet.errors import InputError
-from evonet.model.model import Model
 
 if TYPE_CHECKING:
     from evonet.search.result import Result
@@ -18,10 +17,3 @@ def result_of(subject: Any) -> "Result":
             f"Give a fitted estimator or the result of reduce, evolve or prune; got {type(subject).__name__}."
         )
     return result
-
-
-def model_of(subject: Any) -> Model:
-    model = getattr(subject, "model_", None) or getattr(subject, "model", subject)
-    if not isinstance(model, Model):
-        raise InputError(f"Give a model, a result or a fitted estimator; got {type(subject).__name__}.")
-    return model

@@ -10,12 +10,12 @@ import numpy as np
 
 from evonet.api import Array
 from evonet.errors import InputError
-from evonet.evaluation.metrics import balanced, stake
+from evonet.evaluation.metrics import stake
 from evonet.evaluation.sampling import Sample, subsample
 from evonet.model.dataset import Dataset
 from evonet.model.preprocessing import far_fetched, fit_inputs, fit_target
 from evonet.network.blas import one_thread
-from evonet.options import TrainingOptions
+from evonet.options import CandidateOptions
 from evonet.registry.loading import resolve
 from evonet.search.plan import Plan, training_plan
 from evonet.search.ranking import screened
@@ -29,7 +29,7 @@ MOST_CLASS_DECAY_PER_ROW = 0.025
 # Repeats make a bootstrap sample overfit as if its rows counted double, so it asks for twice the decay.
 DECAY_ON_ALL_ROWS = 0.5
 HIDDEN = [8, 16, 32, 64]
-EPOCHS = 80
+PILOT_EPOCHS = 80
 # A change of setting must cut the error by this share to be taken.
 GAIN, RELU_GAIN = 0.02, 0.04
 
@@ -53,7 +53,7 @@ def problem_from_data(
     seed: int = 0,
     **options: Any,
 ) -> TableProblem:
-    checked, seed = TrainingOptions.of(options), as_seed(seed)
+    checked, seed = CandidateOptions.of(options), as_seed(seed)
     dataset = Dataset.of(
         X, y, task=task, categorical=checked.categorical, groups=groups, sample_weight=sample_weight
     )
@@ -64,10 +64,7 @@ def problem_from_data(
 def samples(dataset: Dataset, plan: Plan, rows: Array, seed: int) -> tuple[Sample, Sample, Sample]:
     """All the training rows with their weights, those to prune on, and those to search on."""
     weights = np.ones(len(rows)) if dataset.weights is None else dataset.weights[rows]
-    if isinstance(plan.class_weights, str):
-        weights = balanced(dataset.y[rows], weights)
-    elif plan.class_weights is not None:
-        weights = weights * plan.class_weights[dataset.y[rows]]
+    weights = plan.class_weighted(weights, dataset.y[rows])
     if dataset.classes is None:
         weights = weights * ~far_fetched(dataset.y[rows])
     if np.count_nonzero(weights) < 2:
@@ -144,7 +141,7 @@ def smooth_plan(plan: Plan, dataset: Dataset) -> Plan:
 
 
 def error_of(problem: TableProblem, hidden: int | list[int]) -> float:
-    error = float(problem.assess(problem.layered(hidden), EPOCHS).detail.error)
+    error = float(problem.assess(problem.layered(hidden), PILOT_EPOCHS).detail.error)
     return math.inf if math.isnan(error) else error
 
 

@@ -1,19 +1,21 @@
 """Choosing a level of reduction from held-out rows."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from evonet.api import Array
-from evonet.evaluation.metrics import Metric, stake
+from evonet.evaluation.metrics import stake
 from evonet.model.dataset import Dataset
 from evonet.model.model import Model
 from evonet.model.preprocessing import far_fetched, plausible_range
 from evonet.search.levels import FULL, TRIVIAL, Level
+from evonet.search.plan import Plan
 
 # Doubling the weights, or the inputs, must cut the error by this share of the stake.
-WEIGHT_COST, INPUT_COST = 0.032, 0.035
+LEVEL_COSTS = 0.03, 0.033
 # A few hundred rows choose badly among forty levels, so one must beat the usual by this many standard errors.
 CAUTION = 1.5
 # An error rate runs at about 4/3 of the Brier score. Their mean chooses better than either.
@@ -31,14 +33,16 @@ class Evidence:
     """Every level's loss on every held-out row. The parts' rows stand end to end."""
 
     def __init__(
-        self, dataset: Dataset, parts: Sequence[Part], levels: list[Level], metric: Metric, usual: Level
+        self, dataset: Dataset, parts: Sequence[Part], levels: list[Level], plan: Plan, usual: Level
     ) -> None:
-        self.dataset, self.parts, self.levels, self.metric = dataset, parts, levels, metric
+        self.dataset, self.parts, self.levels, self.plan = dataset, parts, levels, plan
+        self.metric = metric = plan.metric
         self.usual = levels.index(usual)
         self.rows = np.concatenate([part.rows for part in parts])
         self.truth = truth = parts[0].models[FULL].target.matrix(dataset.y[self.rows])
-        self.weights = metric.weights(truth, None if dataset.weights is None else dataset.weights[self.rows])
-        self._trusted = self.weights
+        self._row_weights = None if dataset.weights is None else dataset.weights[self.rows]
+        self.weights = metric.weights(truth, self._row_weights)
+        self._trusted = plan.class_weighted(self.weights, dataset.y[self.rows])
         if dataset.classes is None:  # a mistyped target must not decide between levels
             self._trusted = self.weights * ~far_fetched(truth[0])
             truth = truth.clip(*plausible_range(np.sort(truth[0])))
@@ -51,7 +55,10 @@ class Evidence:
         for place, level in enumerate(levels):
             if (models := [part.models[level] for part in parts]) != previous:
                 previous, outputs = models, self.outputs([level] * len(parts))
-                losses, smooth = metric.losses(outputs, truth), metric.smooth.losses(outputs, truth)
+                losses, smooth = (
+                    metric.losses(outputs, truth, self._row_weights),
+                    metric.smooth.losses(outputs, truth),
+                )
             self._losses[place] = losses
             self._smooth[place] = (smooth + RATE_TO_BRIER * losses) / 2 if metric.is_share else smooth
 
@@ -66,15 +73,25 @@ class Evidence:
         )
 
     def error(self, outputs: Array) -> float:
-        return float(
-            self.metric.finish(np.average(self.metric.losses(outputs, self.truth), weights=self.weights))
+        return self.metric.error(outputs, self.truth, self._row_weights)
+
+    def baseline(self, level: Level) -> float:
+        """A level's error on every part. A constant guess is the commonest class, at any threshold."""
+        metric = replace(self.metric, threshold=0.5) if level == TRIVIAL else self.metric
+        return metric.error(self.outputs([level] * len(self.parts)), self.truth, self._row_weights)
+
+    def interval(self, outputs: Array) -> tuple[float, float]:
+        clusters = self.rows if self.dataset.groups is None else self.dataset.groups[self.rows]
+        return self.metric.interval(
+            self.metric.losses(outputs, self.truth, self._row_weights), self.weights, clusters
         )
 
     def selection_scores(self) -> dict[Level, float]:
+        weights = self.weights if self.dataset.classes else self._trusted
         return dict(
             zip(
                 self.levels,
-                self._means(self._losses, self._trusted / self._trusted.sum()).tolist(),
+                self._means(self._losses, weights / weights.sum()).tolist(),
                 strict=True,
             )
         )
@@ -93,7 +110,9 @@ class Evidence:
         shares, doublings = weights / weights.sum(), doublings.mean(axis=1)
         smooth = self._means(self._smooth, shares)
         at_stake = stake(smooth.min(), smooth[self.levels.index(TRIVIAL)], self.dataset.classes is not None)
-        costs = smooth + at_stake * doublings @ [WEIGHT_COST, INPUT_COST] + CAUTION * self._doubts(shares)
+        costs = (
+            smooth + self.plan.size_cost * at_stake * doublings @ LEVEL_COSTS + CAUTION * self._doubts(shares)
+        )
         places = [self.levels.index(level) for level in among]
         best = min(places, key=lambda place: costs[place])
         if tolerance:

@@ -49,7 +49,7 @@ def deliver(
     ]
     if not allowed:
         raise InputError(
-            "No network within max_inputs and max_weights uses every column in keep. Raise the limit."
+            "No network was found that uses every column in keep within max_weights. Raise the limit."
         )
     parts = [Part(fold.models, rows) for fold, rows in zip(folds, tests, strict=True)]
     if validation is not None:
@@ -66,9 +66,7 @@ def deliver(
     shared = [level for level in main.models if all(level in part.models for part in parts)]
     if parts and (among := [level for level in allowed if level in shared]):
         dataset = validation or main.dataset
-        evidence = Evidence(
-            dataset, _enough(parts, dataset), shared, main.plan.metric, min(among, key=distance)
-        )
+        evidence = Evidence(dataset, _enough(parts, dataset), shared, main.plan, min(among, key=distance))
         level = evidence.choose(among, tolerance)
         source = "the validation rows" if validation else f"{len(parts)} outer fold{'s' * (len(parts) > 1)}"
         heldout = _heldout(evidence, among, tolerance, source)
@@ -104,9 +102,13 @@ def deliver(
     )
     summary = result.summary()
     about = {"command": session.command} | {name: summary[name] for name in ABOUT}
-    return replace(
-        result, model=replace(model, about=about), notes=notes_on(result, validation or main.dataset)
-    )
+    # The held-out figures are the delivered model's alone.
+    others = {name: value for name, value in about.items() if "heldout" not in name}
+    front = [
+        replace(one, model=replace(one.model, about=about if one.chosen else others)) for one in result.front
+    ]
+    notes = notes_on(result, validation or main.dataset, main.plan, main.judged)
+    return replace(result, model=replace(model, about=about), front=front, notes=notes)
 
 
 def _enough(parts: list[Part], dataset: Dataset) -> list[Part]:
@@ -124,10 +126,9 @@ def _enough(parts: list[Part], dataset: Dataset) -> list[Part]:
 
 def _heldout(evidence: Evidence, among: list[Level], tolerance: float, source: str) -> Heldout:
     """Each part is scored at the level that the other parts chose."""
-    parts, metric, dataset = evidence.parts, evidence.metric, evidence.dataset
+    parts = evidence.parts
     chosen = [evidence.choose(among, tolerance, without=place) for place in range(len(parts))]
     outputs = evidence.outputs(chosen)
-    clusters = evidence.rows if dataset.groups is None else dataset.groups[evidence.rows]
     baselines = [level for level in (FULL, LINEAR, TRIVIAL) if level in evidence.levels]
     kept = Counter(
         name for part, level in zip(parts, chosen, strict=True) for name in part.models[level].columns
@@ -135,10 +136,8 @@ def _heldout(evidence: Evidence, among: list[Level], tolerance: float, source: s
     repeated = parts[0].models is not parts[-1].models
     return Heldout(
         error=evidence.error(outputs),
-        interval=metric.interval(metric.losses(outputs, evidence.truth), evidence.weights, clusters),
-        baselines={
-            level.family: evidence.error(evidence.outputs([level] * len(parts))) for level in baselines
-        },
+        interval=evidence.interval(outputs),
+        baselines={level.family: evidence.baseline(level) for level in baselines},
         source=source,
         rows=evidence.rows,
         outputs=outputs,

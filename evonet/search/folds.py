@@ -13,7 +13,7 @@ from evonet.seeds import derive
 
 TIME_FOLDS = 5
 # With fewer rows than this, a fold would have too few to search on.
-FEWEST_ROWS = 10
+FEWEST_ROWS_TO_SPLIT = 10
 
 
 def outer_folds(dataset: Dataset, cv: Any, seed: int) -> list[tuple[Array, Array]]:
@@ -24,7 +24,7 @@ def outer_folds(dataset: Dataset, cv: Any, seed: int) -> list[tuple[Array, Array
     counted = isinstance(cv, numbers.Integral)
     if (counted and cv < 2) or (isinstance(cv, str) and cv != "time") or isinstance(cv, float):
         raise InputError(f"Option cv should be 2 or more, 'time', 'none' or a splitter; got {cv!r}.")
-    if dataset.exhaustive or (counted and len(dataset) < FEWEST_ROWS):
+    if dataset.exhaustive or (counted and len(dataset) < FEWEST_ROWS_TO_SPLIT):
         return []
     from sklearn import model_selection
 

@@ -2,7 +2,9 @@
 
 import math
 import time
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 from evonet.api import Network
@@ -10,7 +12,7 @@ from evonet.evaluation.sampling import Sample
 from evonet.model.model import Model
 from evonet.network.polishing import polish
 from evonet.network.training import train
-from evonet.pruning.loop import Step
+from evonet.pruning.loop import Step, Surgery
 from evonet.pruning.paths import USUAL_PENALTY, misfit, shrinking
 from evonet.registry.loading import resolve
 from evonet.search.table_problem import TableProblem
@@ -42,14 +44,26 @@ def pruning_path(
     surgery = problem.surgery(plan.pruner or resolve("pruner", "obs"), **SURGERY)
     if retrain and network.output == "identity" and time.time() < deadline:
         network, surgery = polish(network, rows, REGRESSION_POLISH), replace(surgery, epochs=FINISHING_EPOCHS)
-    for step in shrinking(network, surgery if retrain else replace(surgery, epochs=0)):
+    surgery = surgery if retrain else replace(surgery, epochs=0)
+    for step in shrinking(network, surgery):
         path.append(step)
         ruined = misfit(step, rows) > misfit(path[0], rows) + RUINOUS
         if (ruined or plan.pruner is None or time.time() > deadline) and plan.allows(
             problem.size(step.network)
         ):
             break
-    return path
+    return [*path, *onward(problem, surgery, path[-1].network, lambda cut: plan.allows(problem.size(cut)))]
+
+
+def onward(
+    problem: TableProblem, surgery: Surgery, network: Network, enough: Callable[[Network], bool]
+) -> Iterator[Step]:
+    """Further steps until one is small `enough`. If the pruner runs out of cuts, OBS takes single weights."""
+    for ranker in (surgery.ranker, problem.surgery(resolve("pruner", "obs")).ranker):
+        steps = islice(replace(surgery, ranker=ranker).path(network), 1, None)
+        while not enough(network) and (step := next(steps, None)):
+            network = step.network
+            yield step
 
 
 def picks_along(family: str, path: list[Step], problem: TableProblem) -> dict[Level, Network]:

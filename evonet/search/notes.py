@@ -3,6 +3,8 @@
 import numpy as np
 
 from evonet.model.dataset import Dataset
+from evonet.search.folds import FEWEST_ROWS_TO_SPLIT
+from evonet.search.plan import Plan
 from evonet.search.result import Heldout, Result
 
 # Rows dominate the error when this share of them, or one row, makes up over half of it.
@@ -10,18 +12,28 @@ FEW_ROWS = 0.01
 LISTED_ROWS = 5
 
 
-def notes_on(result: Result, dataset: Dataset) -> list[str]:
+def notes_on(result: Result, dataset: Dataset, plan: Plan, judged: bool) -> list[str]:
+    """`judged` says whether the run set out to hold rows out."""
     heldout, text, notes = result.heldout, result.metric.text, []
+    if result.stop_reason == "no cut left":
+        notes.append("It has more weights than asked for: the pruner had no cut left that it could make.")
     if dataset.exhaustive:
         notes.append("This is a truth table, so it is judged on all its rows and nothing is held out.")
-    elif result.stop_reason in ("seconds", "interrupted", "callback"):
+    elif judged and heldout is None:
         notes.append("The run stopped before its outer folds had finished, so there is no held-out error.")
+    elif not judged and len(dataset) < FEWEST_ROWS_TO_SPLIT:
+        notes.append(f"With under {FEWEST_ROWS_TO_SPLIT} rows none can be held out.")
     if heldout is None:
         return notes
     full, linear, trivial = (heldout.baselines.get(name) for name in ("full", "linear", "trivial"))
+    # A limit or a tolerance, and not the held-out rows, may be what shaped the network.
+    free = not {"max_inputs", "max_weights", "weights", "max_error", "tolerance"} & result.options.keys()
     if result.family == "full":
         notes.append("Every reduction cost accuracy on the held-out rows, so this is the full network.")
-    elif result.command == "reduce" and 1 < len(result.model.columns) == result.full["inputs"]:
+    elif (
+        result.command == "reduce"
+        and max(1, len(plan.keep)) < len(result.model.columns) == result.full["inputs"]
+    ):
         notes.append(
             "Dropping inputs would cost accuracy, so all are kept. A tolerance trades accuracy for size."
         )
@@ -30,7 +42,7 @@ def notes_on(result: Result, dataset: Dataset) -> list[str]:
     if trivial is not None and trivial <= heldout.interval[1]:
         guess = "the commonest class" if dataset.classes else "the mean"
         notes.append(f"It is not clearly better than always predicting {guess} ({text(trivial)}).")
-    elif not result.network.n_hidden:
+    elif free and not result.network.n_hidden and (full is None or full >= heldout.interval[0]):
         notes.append("A linear model is as good here, so the network has no hidden neuron.")
     elif linear is not None and linear <= heldout.error:
         notes.append(f"A linear model on all inputs is as good here ({text(linear)}).")

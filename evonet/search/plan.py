@@ -7,7 +7,7 @@ import numpy as np
 
 from evonet.api import Array
 from evonet.errors import InputError
-from evonet.evaluation.metrics import Metric
+from evonet.evaluation.metrics import Metric, balanced
 from evonet.model.columns import chosen
 from evonet.model.dataset import Dataset, class_position
 from evonet.options import GeneticOptions, TrainingOptions
@@ -44,6 +44,11 @@ class Plan:
             self.max_weights or np.inf
         )
 
+    def class_weighted(self, weights: Array, y: Array) -> Array:
+        if isinstance(self.class_weights, str):
+            return balanced(y, weights)
+        return weights if self.class_weights is None else np.asarray(weights * self.class_weights[y])
+
     @property
     def plugins(self) -> dict[str, dict[str, Any]]:
         """Each plugin in use, with its package and version."""
@@ -68,11 +73,11 @@ def training_plan(dataset: Dataset, options: TrainingOptions, seed: int, paper: 
         seed=seed,
         activation=options.activation or ("tanh" if paper or dataset.exhaustive else None),
         decay=options.decay or (TRUTH_TABLE_DECAY if dataset.exhaustive else None),
-        epochs=options.epochs or epochs,
+        epochs=getattr(options, "epochs", None) or epochs,
         size_cost=float(not paper) if options.size_cost is None else options.size_cost,
         metric=metric,
         fitness=metric if paper and metric.name != "roc-auc" else metric.smooth,
-        estimate=resolve("estimate", options.estimate or estimate),
+        estimate=resolve("estimate", getattr(options, "estimate", None) or estimate),
         class_weights=_class_weights(options.class_weight, metric, classes),
         keep=tuple(chosen(options.keep, list(dataset.columns))),
         paper=paper,

@@ -25,20 +25,9 @@ OUTER = {
     "mutation_rate": 1.0,
 }
 # An encoding that inherits goes on from its parent's result, so each inner search can be short.
-INHERITING_INNER = {
-    "loop": "steady-state",
-    "population": 1,
-    "generations": 1,
-    "crossover_rate": 0.0,
-    "mutation_rate": 1.0,
-}
-FRESH_INNER = {
-    "loop": "steady-state",
-    "population": 4,
-    "generations": 2,
-    "crossover_rate": 0.6,
-    "mutation_rate": 1.0,
-}
+INNER = {"loop": "steady-state", "crossover_rate": 0.6, "mutation_rate": 1.0}
+INHERITING_INNER = INNER | {"population": 2, "generations": 1}
+FRESH_INNER = INNER | {"population": 4, "generations": 2}
 ALONE = {
     "loop": "generational",
     "population": 24,

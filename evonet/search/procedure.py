@@ -5,7 +5,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from evonet.api import Array, Network
+from evonet.errors import InputError
 from evonet.evolution.engine import Spread
 from evonet.model.dataset import Dataset
 from evonet.model.model import Model
@@ -65,11 +68,17 @@ class Procedure(Job):
                     super().advance(budget, spread)
                 else:
                     self.tasks[self.finished_tasks][0](budget)
+                    self._check_kept()
                     self.finished_tasks += 1
                 if time.time() > budget.deadline:
                     self.hurry("seconds")
                 if time.time() > budget.pause or (self.evolution and self.evolution.news):
                     return
+
+    def _check_kept(self) -> None:
+        for name in self.plan.keep:
+            if self.is_main and name not in self.setup.pruning.groups:
+                raise InputError(f"Column {name!r} is constant in the rows trained on. Take it out of keep.")
 
     def hurry(self, reason: str) -> None:
         """End now, with the best network so far if there is no model yet."""
@@ -126,8 +135,20 @@ class Procedure(Job):
         if self.selectable(levels.LINEAR):
             self.add_family(levels.LINEAR.family, problem, pruning_path(problem, network, budget.deadline))
         self.models[levels.LINEAR] = self.finished(problem, network)
-        constant = problem.changed(columns=())
-        self.models[levels.TRIVIAL] = constant.model(constant.trained(constant.layered(0)))
+        self.models[levels.TRIVIAL] = self._constant_guess()
+
+    def _constant_guess(self) -> Model:
+        """The classes' shares or the mean, as the metric weighs rows and whatever the class weights are."""
+        dataset, problem = self.dataset, self.setup.pruning.changed(columns=())
+        truth = problem.target.encode(dataset.y[self.rows])
+        weights = self.plan.metric.weights(
+            truth, None if dataset.weights is None else dataset.weights[self.rows]
+        )
+        bias = np.average(truth, axis=1, weights=weights)
+        if dataset.classes:
+            shares = np.append(bias, 1 - bias[0]).clip(1e-9)
+            bias = np.log(shares[:-1] / (shares[-1] if len(bias) == 1 else 1))
+        return problem.model(problem.layered(0).with_vector(bias))
 
     def fit_full(self, budget: Budget) -> None:
         problem = self.setup.pruning

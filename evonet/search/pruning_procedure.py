@@ -49,7 +49,7 @@ class Pruning(Procedure):
         super().__init__(dataset, plan, rows, fold, judged)
         self.options, self.start = options, start
         self.attempts: list[list[Step]] = []
-        restarts = range(1 if start else options.restarts)
+        restarts = range(options.restarts)
         self.tasks = [(self.calibrate, 0.3), *((partial(self.attempt, restart), 1.0) for restart in restarts)]
         self.tasks += [(self.conclude, 0.1), *([(self.fit_linear, 0.1)] if judged else [])]
 
@@ -136,10 +136,7 @@ class Pruning(Procedure):
             while time.time() < budget.deadline and (step := next(steps, None)):
                 network = step.network
                 yield step
-        steps = islice(surgery.path(network), 1, None)
-        while not self.plan.allows(problem.size(network)) and (step := next(steps, None)):
-            network = step.network
-            yield step
+        yield from levels.onward(problem, surgery, network, lambda cut: self.plan.allows(problem.size(cut)))
 
     def finished(self, problem: TableProblem, network: Network) -> Model:
         """Under a limit of size or error, the last training is kept only if it adds no error."""
@@ -151,7 +148,10 @@ class Pruning(Procedure):
         return bool(self.options.weights) or self.options.max_error is not None
 
     def _accurate(self, network: Network) -> bool:
-        return self.options.max_error is None or self.setup.pruning.error(network) <= self.options.max_error
+        return self.options.max_error is None or self._error(network) <= self.options.max_error
+
+    def _error(self, network: Network) -> float:
+        return self.training_error(self.setup.pruning.model(network))
 
     def conclude(self, budget: Budget | None) -> None:
         """`budget` is None in a hurry, when there is no time to train further."""
@@ -162,9 +162,12 @@ class Pruning(Procedure):
         if self._limited or (self.start and not self.judged):
             steps = [min(steps, key=self._rank)]
             small_enough = steps[0].network.n_weights <= (options.weights or 0)
-            self.stop_reason = "error" if options.max_error is not None and not small_enough else "weights"
+            stuck = (
+                "error" if options.max_error is not None else "no cut left" if options.weights else "weights"
+            )
+            self.stop_reason = "weights" if small_enough else stuck
         if self.is_main and not any(self._accurate(path[0].network) for path in self.attempts if path):
-            least = min(problem.error(path[0].network) for path in self.attempts if path)
+            least = min(self._error(path[0].network) for path in self.attempts if path)
             raise InputError(
                 f"The {self.plan.metric.label} is {least:.4g} before any cut, "
                 f"which is over the limit of {options.max_error}. Raise it, or use a larger network."

@@ -15,7 +15,7 @@ WIDE, KEPT = 100, 48
 TREES = 100
 # A column stands out if it is this many times as important as the middling ones.
 STANDS_OUT, FEWEST_KEPT = 1.7, 8
-FIRST_EPOCHS, EPOCHS, DROPPED_SHARE = 60, 25, 0.125
+FIRST_EPOCHS, LATER_EPOCHS, DROPPED_SHARE = 60, 25, 0.125
 
 
 def _totals(problem: TableProblem, columns: list[str], importances: Array) -> Array:
@@ -66,4 +66,4 @@ def eliminated(problem: TableProblem, hidden: int, deadline: float = math.inf) -
         staying, dropped = set(ranked[:count]), ranked[count:] + dropped
         kept = np.array([name in staying for name in columns for _ in problem.groups[name]])
         columns, rows = [name for name in columns if name in staying], replace(rows, x=rows.x[kept])
-        network = train(network.with_inputs(kept), rows, EPOCHS)[0]
+        network = train(network.with_inputs(kept), rows, LATER_EPOCHS)[0]

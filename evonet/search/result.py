@@ -13,7 +13,7 @@ from evonet.model.model import Model
 
 @dataclass(frozen=True)
 class Heldout:
-    """Errors on rows that took no part in the search, the pruning or the choice of level.
+    """Errors on rows that took no part in making their models, and whose losses did not choose them.
 
     `baselines` has the "full" network's error and, where they were fitted, the "linear" and "trivial"
     ones. `outputs` and `truth` are outputs x rows. `kept` is the share of folds that kept each column;
@@ -72,7 +72,7 @@ class Choice:
 
 @dataclass(frozen=True, repr=False)
 class Result:
-    """`search_error` is the search's own best score, which flatters. `path` is the pruning path that led to
+    """`search_error` is the search's own score, not a held-out one. `path` is the pruning path that led to
     the model: sizes and mean training loss. `history` is the search on all rows, a row per generation."""
 
     command: str

@@ -67,12 +67,10 @@ def run(
     make: MakeProcedure,
     validation: Dataset | None = None,
 ) -> Result:
-    for name in plan.keep:
-        values = dataset.columns[name].values
-        if len(np.unique(values[values == values])) < 2:
-            raise InputError(f"Column {name!r} is constant, so no network can use it. Take it out of keep.")
     folds = [] if validation else outer_folds(dataset, options.cv, session.seed)
     judged = bool(folds or validation)
+    if options.tolerance and not judged:
+        raise InputError("A tolerance is measured on held-out rows, and this run has none. Leave it out.")
     jobs: list[Any] = [make(dataset, plan, np.arange(len(dataset)), None, judged)]
     jobs += [make(dataset, plan, train, fold, judged) for fold, (train, _) in enumerate(folds)]
     tests = [test for _, test in folds]

@@ -7,6 +7,8 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from evonet.evaluation.pool import Pool, Shared
 from evonet.evaluation.spreading import Spreader
 from evonet.evaluation.worker import WarmUp
@@ -143,5 +145,5 @@ class Schedule:
         main = self.jobs[0]
         for generation in main.take_news():
             answers = [callback(generation) for callback in self.callbacks]
-            if any(answer is True for answer in answers) and main.evolution:
+            if any(answer is True or answer is np.True_ for answer in answers) and main.evolution:
                 main.evolution.stop_reason = main.evolution.stop_reason or "callback"

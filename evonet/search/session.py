@@ -18,6 +18,7 @@ from evonet.seeds import as_seed
 
 # Under a time limit, the rest is kept for pruning and finishing the network.
 SEARCH_SHARE = 0.75
+NOTHING_TO_LOSE_SECONDS = 60
 OnProgress = Callable[[float], None]
 
 
@@ -88,4 +89,12 @@ class Session:
                 saved.keep_up(jobs)
 
         with one_thread(), Pool(options.n_jobs, options.executor) as pool:
-            Schedule(jobs, shared, pool, budget, options.callbacks or [], after_slice, heavy, warm_up).run()
+            try:
+                Schedule(
+                    jobs, shared, pool, budget, options.callbacks or [], after_slice, heavy, warm_up
+                ).run()
+            except InputError:
+                # A run that is refused early must not stand in the way of the corrected run.
+                if saved and not self.resuming and time.time() < self.started + NOTHING_TO_LOSE_SECONDS:
+                    saved.path.unlink(missing_ok=True)
+                raise

@@ -71,7 +71,7 @@ class InputProblem(Problem):
 
     def inner_toolbox(self, columns: Sequence[str]) -> Any:
         plan = self.table.plan
-        seed, operators = derive(self.table.seed, tuple(columns)), operators_of(plan.stages["inner"])
+        seed, operators = derive(self.table.seed, self._places(columns)), operators_of(plan.stages["inner"])
         problem = self.table.changed(columns)
         return build_toolbox(problem, encoding=plan.encoding, pruner=plan.pruner, seed=seed, **operators)
 
@@ -122,5 +122,5 @@ def ranked_masks(
 ) -> list[Genome]:
     """Masks of the best few columns, the best few more, and so on up to all that are allowed."""
     longest = min(len(ranking), most or len(ranking))
-    lengths = np.unique(np.geomspace(min(3, longest), longest, count).round().astype(int))
+    lengths = np.unique(np.geomspace(1 if longest <= count else 2, longest, count).round().astype(int))
     return [[int(name in ranking[:length]) for name in columns] for length in lengths[::-1]]

@@ -1,6 +1,5 @@
 """A table as a problem: some training rows, their preprocessing, and how a network is judged on them."""
 
-import math
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -32,7 +31,7 @@ FINAL_EPOCHS = 150
 # A candidate is dropped when it trails by this share of the score after one resample; less after more.
 RACE_MARGIN = 0.06
 # Doubling the weights, or the inputs, costs this share of the stake. Weights are cheap: pruning follows.
-WEIGHT_COST, INPUT_COST = 0.01, 0.035
+FITNESS_COSTS = 0.01, 0.035
 
 
 class Candidate(NamedTuple):
@@ -118,7 +117,7 @@ class TableProblem(Problem):
 
     def assess(self, network: Network, epochs: int, bar: Verdict | None = None) -> Verdict:
         size, laps = self.size(network), self.assessor.resamples.laps
-        doublings = WEIGHT_COST * math.log2(size["weights"]) + INPUT_COST * math.log2(size["inputs"] or 1)
+        doublings = float(np.log2([size["weights"], size["inputs"] or 1]) @ FITNESS_COSTS)
         cost = self.plan.size_cost * self.stake * doublings
         limits = None
         if bar is not None:
@@ -159,7 +158,7 @@ class TableProblem(Problem):
         return min(path, key=lambda step: misfit(step, self.rows) + penalty * bulk(step))
 
     def model(self, network: Network) -> Model:
-        names, threshold = tuple(self.dataset.columns), self.plan.metric.threshold
+        names, threshold = self.dataset.trained_on or tuple(self.dataset.columns), self.plan.metric.threshold
         return Model(self.inputs, network, self.target, names, threshold, self.dataset.file_columns).trimmed()
 
     @property
