@@ -125,9 +125,9 @@ def test_a_long_table_is_searched_on_a_sample_and_finished_on_all_rows(monkeypat
     assert np.diff(model.predict([[-0.5], [0.5]]))[0] == pytest.approx(2, abs=0.02)  # 80 rows give 2 +- 0.11
 
 
-def test_a_wide_table_is_narrowed_to_columns_that_matter_only_together(quick):
+def test_a_wide_table_is_narrowed_to_columns_that_matter_only_together():
     X = np.random.default_rng(0).normal(size=(900, 110))
-    result = evonet.reduce(X, X[:, 7] * X[:, 99] > 0, **quick | {"cv": None, "population": 8})
+    result = evonet.reduce(X, X[:, 7] * X[:, 99] > 0, cv=None, random_state=0)
     assert result.model.columns == ["x7", "x99"]
 
 

@@ -76,8 +76,10 @@ def two_stage_plan(dataset: Dataset, options: TwoStageOptions, seed: int) -> Pla
 def _encoding(dataset: Dataset, wanted: Operator, paper: bool) -> tuple[Plugin, Any]:
     """The plugin, and a small instance to read its kind and defaults from."""
     plugin = resolve("encoding", wanted)
-    if paper and plugin.name == "mask":
-        plugin = plugin.configured(PAPER_MASK | dict(plugin.options))
+    if plugin.name == "mask":
+        # With room for only 2k + 1 neurons, a search would keep idle inputs just to have more of them.
+        usual = PAPER_MASK if paper else {"least": 2 * len(dataset.columns) + 1}
+        plugin = plugin.configured(usual | dict(plugin.options))
     outputs = Target("", dataset.classes).n_outputs
     return plugin, build_encoding(plugin, min(len(dataset.columns), 8), outputs, stream())
 

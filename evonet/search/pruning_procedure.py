@@ -27,8 +27,8 @@ from evonet.seeds import derive, stream
 
 STARTING_EPOCHS, POLISHING_STEPS, POLISHING_TOLERANCE = 300, 20, 1e-5
 RETRAINING_EPOCHS, TRIES, THOROUGH_TRIES = 60, 6, 16
-DRAWS = 3
-DECAY_SPREAD = -0.5, 0.8  # the mean and deviation of the log of each input's factor
+DRAWS, PERFECT_FIT_DECAY = 3, 0.2
+DECAY_SPREAD = -1.0, 0.8  # the mean and deviation of the log of each input's factor
 # A supplied model's decay is chosen on a perceptron of at most this many hidden neurons.
 PILOT_HIDDEN = 16
 
@@ -140,8 +140,11 @@ class Pruning(Procedure):
 
     def finished(self, problem: TableProblem, network: Network) -> Model:
         """Under a limit of size or error, the last training is kept only if it adds no error."""
-        models = [super().finished(problem, network), problem.model(network)]
-        return min(models, key=self.training_error) if self._limited else models[0]
+        if not self._limited:
+            return super().finished(problem, network)
+        if problem.error(network) == 0:  # decay would now only narrow the margin of a perfect fit
+            problem = problem.changed(decay=PERFECT_FIT_DECAY * problem.decay)
+        return min(super().finished(problem, network), problem.model(network), key=self.training_error)
 
     @property
     def _limited(self) -> bool:

@@ -10,7 +10,7 @@ MOST_HIDDEN = 64
 
 
 class Mask:
-    """One bit per hidden neuron: 2k + 1 of them for k inputs, or `most` if that is fewer.
+    """One bit per hidden neuron: 2k + 1 of them for k inputs, within `least` and `most`.
 
     With `slots`, each neuron has its own starting weights. Otherwise only the number of ones matters.
     """
@@ -20,9 +20,16 @@ class Mask:
     mutation = "resize"
 
     def __init__(
-        self, inputs: int, outputs: int, *, rng: Generator, most: Count = MOST_HIDDEN, slots: bool = False
+        self,
+        inputs: int,
+        outputs: int,
+        *,
+        rng: Generator,
+        least: Count = 1,
+        most: Count = MOST_HIDDEN,
+        slots: bool = False,
     ) -> None:
-        self.inputs, self.outputs, self.length = inputs, outputs, min(2 * inputs + 1, most)
+        self.inputs, self.outputs, self.length = inputs, outputs, min(max(2 * inputs + 1, least), most)
         self.starts = None
         if slots:
             self.starts = rng.standard_normal((self.length + outputs, inputs + self.length + 1))
