@@ -19,7 +19,7 @@ CODES = {
 }
 TOLERANCE = 1e-5
 # Plain loops beat BLAS on a layer with up to this many neurons, or links, or this share of its links live.
-LOOP_NEURONS, LOOP_LINKS, LOOP_DENSITY = 8, 800, 0.5
+LOOP_NEURONS, LOOP_LINKS, LOOP_DENSITY = 16, 800, 0.5
 # Compiled code cannot be interrupted, so one call gets about a third of a second of work.
 WORK_PER_CALL = 3e9
 FEWEST_EPOCHS_PER_CALL = 15
@@ -59,7 +59,9 @@ def fit_resamples(
     """Train from `starts[r]` on the rows weighted by `row_weights[r]`, and score every row."""
     if (network.n_inputs, network.n_outputs) != (len(rows.x), len(rows.targets)):
         raise InputError(f"{network} does not fit {len(rows.x)} inputs and {len(rows.targets)} outputs.")
-    layers, cells = _layout(network)
+    used = network.used_inputs
+    layers, cells = _layout(network, used)
+    x = rows.x if used.all() else rows.x[used]
     count = len(row_weights)
     live = network.mask.ravel()[cells].astype(np.float32)
     decay = rows.decays(network).ravel()[cells].astype(np.float32)
@@ -73,7 +75,7 @@ def fit_resamples(
     functions = CODES[network.activation], CODES[network.output]
     for first in range(0, count, together):
         part = slice(first, first + together)
-        problem = rows.x, rows.targets, row_weights[part], layers, live, decay, *functions
+        problem = x, rows.targets, row_weights[part], layers, live, decay, *functions
         results = packed[part], fits.gradients[part], fits.objectives[part], scores[part]
         for done in range(0, max(epochs, 1), epochs_per_call):
             kernels.fit(*problem, min(epochs_per_call, epochs - done), TOLERANCE, *results)
@@ -90,13 +92,15 @@ def train(network: Network, rows: Rows, epochs: int, starts: Array | None = None
     return fits.network(best), float(fits.objectives[best])
 
 
-def _layout(network: Network) -> tuple[Array, Array]:
-    """The kernel's table of layers, and the cell of `network.weights` behind each packed weight."""
-    inputs, width, live = network.n_inputs, network.mask.shape[1], network.mask.ravel()
+def _layout(network: Network, used: Array) -> tuple[Array, Array]:
+    """The kernel's table of layers on the `used` inputs, and the cell behind each packed weight."""
+    lean = network if used.all() else network.with_inputs(used)
+    inputs, width, live = lean.n_inputs, network.mask.shape[1], network.mask.ravel()
+    sources = np.concatenate([np.flatnonzero(used), np.arange(len(used), width)])
     table, cells, offset = [], [], 0
-    for layer in network.layers:
+    for layer in lean.layers:
         row_starts = np.arange(layer.first - inputs, layer.last - inputs) * width
-        cells += [(row_starts[:, None] + np.arange(layer.low, layer.high)).ravel(), row_starts + width - 1]
+        cells += [(row_starts[:, None] + sources[layer.low : layer.high]).ravel(), row_starts + width - 1]
         large = layer.last - layer.first > LOOP_NEURONS and len(cells[-2]) > LOOP_LINKS
         table.append((*layer, offset, large and live[cells[-2]].mean() > LOOP_DENSITY))
         offset += len(cells[-2]) + len(cells[-1])

@@ -1,7 +1,7 @@
 """Cut, retrain, undo what goes too far, tidy: the loop of Hassibi and Stork (1993), for any pruner."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -32,6 +32,10 @@ class Surgery:
     tries: int = 3
     protected: Sequence[Sequence[int]] = ()
     allowed: Callable[[Network], bool] | None = None
+
+    def without_retraining(self) -> "Surgery":
+        """Nothing then mends what a stale Hessian gets wrong, so it is renewed sooner."""
+        return replace(self, epochs=0, share=0.05, most_rise=0.02)
 
     def path(self, network: Network, floor: int = 1) -> Iterator[Step]:
         """Ever smaller networks, from `network`, which should be at a minimum, down to `floor` weights."""

@@ -44,7 +44,7 @@ def pruning_path(
     surgery = problem.surgery(plan.pruner or resolve("pruner", "obs"), **SURGERY)
     if retrain and network.output == "identity" and time.time() < deadline:
         network, surgery = polish(network, rows, REGRESSION_POLISH), replace(surgery, epochs=FINISHING_EPOCHS)
-    surgery = surgery if retrain else replace(surgery, epochs=0)
+    surgery = surgery if retrain else surgery.without_retraining()
     for step in shrinking(network, surgery):
         path.append(step)
         ruined = misfit(step, rows) > misfit(path[0], rows) + RUINOUS

@@ -115,11 +115,11 @@ class Pruning(Procedure):
         if not varied:
             self.models[levels.FULL] = self.start or self.finished(problem, network)
         assert self.plan.pruner is not None
-        surgery = replace(problem.surgery(self.plan.pruner, tries=TRIES), rows=rows)
+        surgery = replace(problem.surgery(self.plan.pruner, tries=TRIES, epochs=RETRAINING_EPOCHS), rows=rows)
         for retrain in [True, False][: options.restarts] if options.retrain is None else [options.retrain]:
             path: list[Step] = []
             self.attempts.append(path)
-            for step in self._steps(replace(surgery, epochs=RETRAINING_EPOCHS * retrain), network, budget):
+            for step in self._steps(surgery if retrain else surgery.without_retraining(), network, budget):
                 path.append(Step(step.network, problem.rows.objective(step.network)) if varied else step)
 
     def _steps(self, surgery: Surgery, network: Network, budget: Budget) -> Iterator[Step]:

@@ -1,4 +1,7 @@
-"""One candidate, trained and scored on 10 bootstrap resamples, beside the same with MLPClassifier."""
+"""One candidate, trained and scored on 10 bootstrap resamples, beside the same with MLPClassifier.
+
+Both get the same inputs, resamples and weight decay.
+"""
 
 from dataclasses import replace
 
@@ -10,13 +13,14 @@ from evonet.evaluation.metrics import Metric
 from evonet.network.blas import one_thread
 
 # The table, its rows and inputs, the hidden neurons, the target ratio, and how many sets of resamples.
-CASES = [("wdbc", 400, 12, 25, 40, 8), ("spambase", 4600, 57, 115, 10, 2)]
+CASES = [("wdbc", 400, 12, 25, 40, 8), ("spambase", 4600, 57, 115, 10, 3)]
 
 
 def with_scikit_learn(problem, hidden):
     X, y, errors = problem.rows.x.T.astype(float), problem.rows.targets[0], []
     for seed, counts in enumerate(problem.assessor.resamples.drawn.astype(int)):
-        network = peer_network(hidden, 100, seed).fit(X.repeat(counts, axis=0), y.repeat(counts))
+        network = peer_network(hidden, 100, seed).set_params(alpha=problem.decay)
+        network.fit(X.repeat(counts, axis=0), y.repeat(counts))
         errors.append((network.predict(X) != y)[counts == 0].mean())
     return np.mean(errors)
 
@@ -31,7 +35,7 @@ with one_thread():
         ours, theirs = [], []
         for seed in range(repeats):
             chosen = np.random.default_rng(seed).permutation(len(y))[:rows]
-            options = {"estimate": "out-of-bag:count=10", "activation": "tanh", "decay": 1, "seed": seed}
+            options = {"estimate": "out-of-bag:count=10", "activation": "tanh", "seed": seed}
             problem = evonet.Problem.from_data(X.iloc[chosen, :inputs], y[chosen], **options)
             every_row = problem.sample._replace(rows=np.arange(rows), weights=np.ones(rows))
             problem = replace(problem, sample=every_row, plan=replace(problem.plan, fitness=Metric("error")))

@@ -1,6 +1,5 @@
 """A whole OBS path on 1,000 weights and 1,000 rows, beside a fresh NumPy Hessian and inverse for each cut."""
 
-from dataclasses import replace
 
 import numpy as np
 from common import table, timed
@@ -10,6 +9,7 @@ from evonet.api import Curvature
 from evonet.network.blas import one_thread
 from evonet.network.polishing import polish
 from evonet.registry.loading import resolve
+from evonet.search.pruning_procedure import RETRAINING_EPOCHS, TRIES
 
 
 def fresh_each_cut(network, rows):
@@ -44,8 +44,8 @@ with one_thread():
         network = polish(problem.trained(problem.layered(hidden), epochs=2000), problem.rows, 10)
         print(f"{name}, {network}, gradient {np.abs(Curvature(network, problem.rows).gradient).max():.1e}")
         expected, peer_seconds = timed(fresh_each_cut, network, problem.rows)
-        for title, epochs in (("no retraining", 0), ("retraining", 30)):
-            surgery = replace(problem.surgery(resolve("pruner", "obs")), epochs=epochs)
+        usual = problem.surgery(resolve("pruner", "obs"), epochs=RETRAINING_EPOCHS, tries=TRIES)
+        for title, surgery in (("retraining", usual), ("no retraining", usual.without_retraining())):
             path, seconds = timed(list, surgery.path(network))
             # Against the peer's smallest network that is no smaller than ours.
             nearest = [min(size for size in expected if size >= step.network.n_weights) for step in path]
@@ -53,5 +53,6 @@ with one_thread():
             print(
                 f"  {title}: {seconds:.2f} s against {peer_seconds:.1f} s, "
                 f"{peer_seconds / seconds:.0f}x (target 10x); "
-                f"loss {np.mean(excess):+.1%} on average and {max(excess):+.1%} at worst (target 5%)"
+                f"loss {np.mean(excess):+.1%} on average and {max(excess):+.1%} at worst, "
+                f"at {path[np.argmax(excess)].network.n_weights} weights (target 5%)"
             )
