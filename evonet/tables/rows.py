@@ -53,7 +53,9 @@ def read_rows(
     # Where 1.234 might be thousands, only the whole column can tell.
     in_doubt = not decimal and (len(marks) == 2 or (not marks and document.separator == ";"))
     numeric = set() if in_doubt else _plain_columns(layout.sample, width, mark) - {*as_text, *verbatim}
-    parser = _Parser(width, mark, numeric, verbatim)
+    sampled = enumerate(zip(*layout.sample, strict=False))
+    repeating = {at for at, cells in sampled if 4 * len(set(cells)) < len(cells)}
+    parser = _Parser(width, mark, numeric, verbatim, repeating)
 
     columns = _parse_if_clean(layout, parser)
     if columns is not None:
@@ -99,6 +101,7 @@ class _Parser:
     mark: str
     numeric: set[int]
     verbatim: Collection[int]
+    repeating: set[int]  # pandas codes these as it reads, which spares a pass over their text
 
     def parse(self, document: Document, skip: int = 0) -> list[NDArray[Any]]:
         # pandas is a fifth slower when it has rows or spaces to skip, so it is asked to only if need be.
@@ -106,9 +109,9 @@ class _Parser:
         for _ in range(skip):
             start = document.text.find("\n", start) + 1 or len(document.text)
         leading_space = re.compile(f" (?<![^{re.escape(document.separator or ',')}\n] )")
-        is_padded = leading_space.search(document.text, start) is not None
+        is_padded = document.text.find(" ", start) >= 0 and bool(leading_space.search(document.text, start))
 
-        def read(**options: Any) -> dict[int, NDArray[Any]]:
+        def read(**options: Any) -> dict[int, Any]:
             frame = pd.read_csv(
                 _Chunks(document.text, start),
                 sep=document.separator,
@@ -122,9 +125,14 @@ class _Parser:
                 index_col=False,
                 **options,
             )
-            return {at: column.to_numpy() for at, column in frame.items()}
+            return {
+                at: cells.array if cells.dtype == "category" else cells.to_numpy()
+                for at, cells in frame.items()
+            }
 
-        texts = dict.fromkeys(set(range(self.width)) - self.numeric, object)
+        texts = {
+            at: "category" if at in self.repeating else object for at in set(range(self.width)) - self.numeric
+        }
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # `failed` finds such columns
             warnings.simplefilter("error", pd.errors.ParserWarning)  # a long row would lose cells
