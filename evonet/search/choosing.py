@@ -11,13 +11,16 @@ from evonet.evaluation.metrics import stake
 from evonet.model.dataset import Dataset
 from evonet.model.model import Model
 from evonet.model.preprocessing import far_fetched, plausible_range
-from evonet.search.levels import FULL, TRIVIAL, Level
+from evonet.pruning.paths import USUAL_PENALTY
+from evonet.search.levels import ALL_INPUTS, FULL, TRIVIAL, Level
 from evonet.search.plan import Plan
 
 # Doubling the weights, or the inputs, must cut the error by this share of the stake.
-LEVEL_COSTS = 0.03, 0.033
+LEVEL_COSTS = 0.03, 0.05
 # A few hundred rows choose badly among forty levels, so one must beat the usual by this many standard errors.
 CAUTION = 1.5
+# This level is right nearly as often, so only this share of the caution stands in its way.
+RUNNER_UP, RUNNER_UP_CAUTION = Level(ALL_INPUTS, 2 * USUAL_PENALTY), 0.3
 # An error rate runs at about 4/3 of the Brier score. Their mean chooses better than either.
 RATE_TO_BRIER = 0.75
 
@@ -61,6 +64,15 @@ class Evidence:
                 )
             self._losses[place] = losses
             self._smooth[place] = (smooth + RATE_TO_BRIER * losses) / 2 if metric.is_share else smooth
+        self._blend_neighbours()
+
+    def _blend_neighbours(self) -> None:
+        """Neighbours on a path differ mostly by luck, so each is judged with the two beside it."""
+        own, place_of = self._smooth.copy(), {level: place for place, level in enumerate(self.levels)}
+        for (family, penalty), place in place_of.items():
+            beside = [place_of.get(Level(family, penalty * factor)) for factor in (0.5, 2)]
+            if penalty and None not in beside:
+                self._smooth[place] = (own[place] + own[beside[0]] + own[beside[1]]) / 3
 
     def _sizes(self, level: Level) -> list[dict[str, int]]:
         return [part.models[level].size for part in self.parts]
@@ -122,10 +134,17 @@ class Evidence:
         return self.levels[best]
 
     def _doubts(self, shares: Array) -> Array:
-        """The standard error of each level's gap to the usual one."""
-        usual = self._smooth[self.usual]
-        gaps = (line - usual for line in self._smooth)
+        """The noise in each level's gap to the nearer of the two that are usually right."""
+        doubts = self._standard_errors(self.usual, shares)
+        if RUNNER_UP not in self.levels:
+            return doubts
+        place = self.levels.index(RUNNER_UP)
+        by_runner_up = self._standard_errors(place, shares) + RUNNER_UP_CAUTION * doubts[place]
+        return np.asarray(np.minimum(doubts, by_runner_up))
+
+    def _standard_errors(self, place: int, shares: Array) -> Array:
+        """Of each level's gap to the one at `place`."""
+        base = self._smooth[place]
+        gaps = (line - base for line in self._smooth)
         deviations = np.array([np.linalg.norm(shares * (gap - gap @ shares)) for gap in gaps])
-        return np.asarray(
-            self.metric.finish(usual @ shares + deviations) - self.metric.finish(usual @ shares)
-        )
+        return np.asarray(self.metric.finish(base @ shares + deviations) - self.metric.finish(base @ shares))

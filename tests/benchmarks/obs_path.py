@@ -1,6 +1,5 @@
 """A whole OBS path on 1,000 weights and 1,000 rows, beside a fresh NumPy Hessian and inverse for each cut."""
 
-
 import numpy as np
 from common import table, timed
 
