@@ -11,9 +11,11 @@ from common import peer_network, table, timed
 import evonet
 from evonet.evaluation.metrics import Metric
 from evonet.network.blas import one_thread
+from evonet.search.plan import EPOCHS, LONGER_EPOCHS
 
 # The table, its rows and inputs, the hidden neurons, the target ratio, and how many sets of resamples.
 CASES = [("wdbc", 400, 12, 25, 40, 8), ("spambase", 4600, 57, 115, 10, 3)]
+BUDGETS = EPOCHS, LONGER_EPOCHS  # the default's, and the paper preset's
 
 
 def with_scikit_learn(problem, hidden):
@@ -25,8 +27,8 @@ def with_scikit_learn(problem, hidden):
     return np.mean(errors)
 
 
-def with_evonet(problem, hidden):
-    return problem.assess(problem.layered(hidden), problem.plan.epochs).detail.error
+def with_evonet(problem, hidden, epochs):
+    return problem.assess(problem.layered(hidden), epochs).detail.error
 
 
 with one_thread():
@@ -39,12 +41,11 @@ with one_thread():
             problem = evonet.Problem.from_data(X.iloc[chosen, :inputs], y[chosen], **options)
             every_row = problem.sample._replace(rows=np.arange(rows), weights=np.ones(rows))
             problem = replace(problem, sample=every_row, plan=replace(problem.plan, fitness=Metric("error")))
-            with_evonet(problem, 1)
-            ours.append(timed(with_evonet, problem, hidden))
+            with_evonet(problem, 1, 1)
+            ours.append([timed(with_evonet, problem, hidden, epochs) for epochs in BUDGETS])
             theirs.append(timed(with_scikit_learn, problem, hidden))
-        (error, seconds), (peer_error, peer_seconds) = np.mean(ours, axis=0), np.mean(theirs, axis=0)
-        print(
-            f"{rows} rows, {inputs}-{hidden}-1: {seconds * 1e3:.1f} ms against {peer_seconds * 1e3:.0f} ms, "
-            f"{peer_seconds / seconds:.0f}x (target {target}x); "
-            f"out-of-bag error {error:.2%} against {peer_error:.2%}"
-        )
+        peer_error, peer_seconds = np.mean(theirs, axis=0)
+        print(f"{rows} rows, {inputs}-{hidden}-1: peer {peer_seconds * 1e3:.0f} ms, error {peer_error:.2%}")
+        for epochs, (error, seconds) in zip(BUDGETS, np.mean(ours, axis=0), strict=True):
+            speed = f"{seconds * 1e3:.1f} ms, {peer_seconds / seconds:.0f}x (target {target}x)"
+            print(f"  {epochs} epochs: {speed}, out-of-bag error {error:.2%}")
