@@ -36,7 +36,7 @@ def fitted():
     X = pd.DataFrame(rng.normal(size=(200, 4)), columns=["idle", "вес", "spare", "also idle"])
     X["colour"] = rng.choice(["red", "green", "blue"], 200)
     y = pd.Series(np.where(X["вес"] + 3 * (X.colour == "red") > 1, "yes", "no"), name="answer")
-    return TwoStageClassifier(random_state=0, cv=2).fit(X, y), X, y
+    return TwoStageClassifier(random_state=0, cv=2, max_inputs=2).fit(X, y), X, y
 
 
 def test_labels_and_column_names_survive(fitted, tmp_path):

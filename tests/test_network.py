@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -143,3 +147,17 @@ def test_what_has_no_equal_network_is_refused(ring):
         Network.from_sklearn(MLPClassifier())
     with pytest.raises(InputError, match="Normalizer"):
         Network.from_sklearn(make_pipeline(Normalizer(), MLPClassifier(max_iter=1)).fit(*ring))
+
+
+def test_the_process_that_compiles_the_trainer_rounds_like_those_that_load_it(tmp_path):
+    script = (
+        "import numpy as np; from evonet.api import Network, Rows; from evonet.network import training;"
+        "rng = np.random.default_rng(0); X = rng.normal(size=(300, 6)); net = Network.layered(6, 5, 1);"
+        "starts = training.random_starts(net, rng, 1);"
+        "print(training.train(net, Rows.of(X, X[:, 0] * X[:, 1], 1.0), 60, starts)[0].vector.tolist())"
+    )
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    compiling, loading = (
+        subprocess.check_output([sys.executable, "-c", script], env=environment) for _ in range(2)
+    )
+    assert compiling == loading

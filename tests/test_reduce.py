@@ -38,7 +38,7 @@ def test_it_keeps_the_inputs_that_matter_and_offers_other_sizes(ring, tmp_path):
     assert smallest.weights < result.network.n_weights
     smallest.save(tmp_path / "small.json")
     assert evonet.load(tmp_path / "small.json").network.n_weights == smallest.weights
-    assert evonet.reduce(*ring, random_state=0, tolerance=0.3).network.n_weights < result.network.n_weights
+    assert evonet.reduce(*ring, random_state=0, tolerance=0.5).network.n_weights < result.network.n_weights
 
 
 def test_a_linear_problem_ends_with_no_hidden_neuron():

@@ -16,7 +16,8 @@ from evonet.search import checkpoint, runs, schedule
 
 # Short slices, a checkpoint after each and workers at once, so that a short run has many moments to die in.
 EAGER = (
-    "import sys, evonet.cli, evonet.search.checkpoint as c, evonet.search.schedule as s;"
+    "import signal, sys, evonet.cli, evonet.search.checkpoint as c, evonet.search.schedule as s;"
+    "signal.signal(signal.SIGINT, signal.default_int_handler);"  # a background shell passes it on ignored
     "c.EVERY_SECONDS = s.LONG_SLICE_SECONDS = 0; s.SLICE_SECONDS = 0.01; sys.exit(evonet.cli.main())"
 )
 with_signals = pytest.mark.skipif(sys.platform == "win32", reason="sends Ctrl-C as a signal")

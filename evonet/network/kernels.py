@@ -34,13 +34,15 @@ def _compiled(function: Function, **flags: Any) -> Function:
     return cast(Function, numba.njit(**_FLAGS, **flags)(function))
 
 
+# Parts are always inlined. Left as calls, they round one way in the process that compiles them and another
+# way in those that load the cache.
 def _allocating(function: Function) -> Function:
-    return _compiled(function, no_cpython_wrapper=True, _nrt=True)
+    return _compiled(function, no_cpython_wrapper=True, forceinline=True, _nrt=True)
 
 
 def _part(function: Function) -> Function:
     """A part that allocates nothing, so its slices need no reference counts."""
-    return _compiled(function, no_cpython_wrapper=True, _nrt=False)
+    return _compiled(function, no_cpython_wrapper=True, forceinline=True, _nrt=False)
 
 
 def _entry(function: Function) -> Function:

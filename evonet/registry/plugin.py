@@ -39,6 +39,7 @@ class Plugin:
     options: Mapping[str, Any] = field(default_factory=dict)
     package: str | None = None
     version: str | None = None
+    implied: Mapping[str, Any] = field(default_factory=dict)  # a preset's options, under the user's own
 
     @property
     def parameters(self) -> dict[str, inspect.Parameter]:
@@ -90,7 +91,9 @@ class Plugin:
         if not inspect.isclass(self.operator):
             return self.operator
         with self:
-            return self.operator(*shape, **self.options, **wanted(self.operator, supplied))
+            return self.operator(
+                *shape, **{**self.implied, **self.options}, **wanted(self.operator, supplied)
+            )
 
     def broke(self, what: str) -> PluginError:
         return PluginError(f"The {self} {what}.")

@@ -79,7 +79,7 @@ def _encoding(dataset: Dataset, wanted: Operator, paper: bool) -> tuple[Plugin, 
     if plugin.name == "mask":
         # With room for only 2k + 1 neurons, a search would keep idle inputs just to have more of them.
         usual = PAPER_MASK if paper else {"least": 2 * len(dataset.columns) + 1}
-        plugin = plugin.configured(usual | dict(plugin.options))
+        plugin = replace(plugin, implied=usual)
     outputs = Target("", dataset.classes).n_outputs
     return plugin, build_encoding(plugin, min(len(dataset.columns), 8), outputs, stream())
 
