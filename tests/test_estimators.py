@@ -1,3 +1,5 @@
+from copy import deepcopy
+
 import joblib
 import numpy as np
 import pandas as pd
@@ -77,3 +79,19 @@ def test_sample_weights_decide_which_rows_count(quick):
     model = TwoStageRegressor(**quick).fit(x, y, sample_weight=first_half * 1.0)
     np.testing.assert_allclose(model.predict([[1.0], [-1.0]]), [1, -1], atol=0.05)
     assert model.heldout_error_ < 0.1
+
+
+def test_new_rows_may_be_an_array_with_text(fitted):
+    model, X, _ = fitted
+    with pytest.warns(UserWarning, match="feature names"):
+        np.testing.assert_array_equal(model.predict_proba(X.to_numpy()), model.predict_proba(X))
+        np.testing.assert_array_equal(model.transform(X.to_numpy()), model.transform(X))
+
+
+def test_transform_finds_columns_as_predict_does_and_keeps_their_types(fitted):
+    model, X, _ = fitted
+    np.testing.assert_array_equal(model.transform(X.rename(columns=str.upper)), model.transform(X))
+    with pytest.raises(evonet.InputError, match="Unknown column 'colour'"):
+        model.transform(X.drop(columns="colour"))
+    framed = deepcopy(model).set_output(transform="pandas")
+    pd.testing.assert_frame_equal(framed.transform(X[5:]), X[5:][["вес", "colour"]])

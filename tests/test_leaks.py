@@ -4,9 +4,11 @@ import gc
 import os
 import sys
 import threading
+import time
 import tracemalloc
 import weakref
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import psutil
 from processes import wait_for, workers_of
@@ -40,13 +42,18 @@ def test_fits_on_workers_leak_no_processes_threads_or_handles(monkeypatch):
     for _ in range(FITS):
         fit()
     assert len(started) == 2 * (FITS + 1)
-
-    def all_given_back():
-        after = holdings()
-        return after[0] <= processes and after[1] <= threads and after[2] <= handles
-
     gc.collect()  # as before the first count
-    wait_for(all_given_back, 5)
+    after = holdings()
+    assert after[0] <= processes and after[1] <= threads and after[2] <= handles
+
+
+def test_a_worker_that_is_closed_before_it_reads_its_data_leaves_no_thread():
+    threads = set(threading.enumerate())
+    lane = pool.OwnLane(partial(time.sleep, 60))
+    sent = lane.send(worker.Parcel("token", b"", bytes(5_000_000), worker.identity(), None))
+    wait_for(sent.running)  # so it is on its way, and no pipe holds that much
+    lane.close()
+    assert set(threading.enumerate()) <= threads
 
 
 def test_a_finished_fit_keeps_no_copy_of_the_table(ring, quick):

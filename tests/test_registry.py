@@ -121,3 +121,44 @@ def test_an_operator_that_returns_nonsense_is_named(cli, tmp_path, kind, source)
     (tmp_path / "mine.py").write_text(source)
     status, _, err = cli("evolve", "xor", "--generations", 1, f"--{kind}", f"{tmp_path / 'mine.py'}:odd")
     assert status == 2 and f"The {kind} " in err and "mine.py:odd" in err
+
+
+def test_options_are_checked_against_postponed_annotations(cli, tmp_path):
+    (file := tmp_path / "mine.py").write_text(
+        "from __future__ import annotations\nfrom evonet.api import Chance\n"
+        "def first(individuals, k, *, rng: Unimported, share: Chance = 0.5, tag: Unimported = 0):\n"
+        "    return individuals[:1] * k"
+    )
+    assert cli(*ONEMAX, "--selection", f"{file}:first:share=0.1,tag=a").status == 0
+    status, _, err = cli(*ONEMAX, "--selection", f"{file}:first:share=30")
+    assert status == 2 and "less than or equal to 1; got 30" in err
+
+
+@pytest.mark.parametrize(
+    ("source", "ending"),
+    [
+        ("import statistics\ndef f(bits):\n    return statistics.mean([])", "mine.py, line 3).\n"),
+        ("\ndef f(bits)\n    return 1", "(mine.py, line 2)\n"),
+    ],
+)
+def test_an_error_gives_the_line_in_the_users_own_file(cli, tmp_path, source, ending):
+    (tmp_path / "mine.py").write_text(source)
+    status, _, err = cli("optimize", f"{tmp_path / 'mine.py'}:f")
+    assert status == 2 and err.endswith(ending)
+
+
+@pytest.mark.parametrize("command", [(*ONEMAX, "--selection"), ("plugins", "check")])
+def test_a_file_without_a_name_says_what_is_missing(cli, command):
+    status, _, err = cli(*command, "mine.py")
+    assert status == 2 and "as in mine.py:NAME" in err
+
+
+@pytest.mark.parametrize(("odds", "words"), [("[1]", "odds for 4 individuals; got 1"), ("1 / 0", "ZeroDiv")])
+def test_faulty_odds_are_blamed_on_their_selection(cli, tmp_path, odds, words):
+    (file := tmp_path / "mine.py").write_text(
+        "class Odd:\n    def __call__(self, individuals, k): return individuals[:1] * k\n"
+        f"    def odds(self, individuals): return {odds}"
+    )
+    status, _, err = cli("lab", "x-squared", "--selection", f"{file}:Odd", "--out", tmp_path)
+    assert status == 2 and "mine.py:Odd" in err and words in err
+    assert cli("plugins", "check", f"{file}:Odd").status == 1

@@ -12,11 +12,14 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import mean_squared_error, roc_auc_score
 from sklearn.model_selection import cross_val_predict
+from sklearn.neural_network import MLPClassifier
 
 import evonet
 from evonet.evaluation import pool
 from evonet.model.dataset import Dataset
 from evonet.search.folds import outer_folds
+from evonet.studies.preparing import prepare
+from evonet.studies.study import study_of
 
 STUDY = """
 command = "optimize"
@@ -161,6 +164,46 @@ def test_a_saved_model_is_pruned_and_an_option_may_share_a_figures_name(ring, tm
     assert runs["option_weights"].tolist() == [12, 6] and (runs["weights"] <= runs["option_weights"]).all()
 
 
+def test_a_validation_file_is_read_as_the_command_reads_it(cli, ring, tmp_path):
+    frame = pd.DataFrame(ring[0][:, :2], columns=["a", "b"]).assign(town=["Oslo", "Rome"] * 120, y=ring[1])
+    frame[:160].to_csv(train := tmp_path / "train.csv", index=False)
+    frame[160::2].to_csv(unseen := tmp_path / "unseen.csv", index=False)  # of one town alone
+    options = {"target": "y", "hidden": 3, "weights": 12, "validation": unseen}
+    flags = [part for name, value in options.items() for part in (f"--{name}", value)]
+    alone = json.loads(cli("prune", train, *flags, "--jobs", 1, "--json").out)
+    runs = evonet.compare(command="prune", data=[train], seeds=1, options=options).runs
+    assert runs["heldout_error"].tolist() == [alone["heldout_error"]]
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_other_weights_or_validation_rows_make_another_run(ring):
+    X, y = pd.DataFrame(ring[0]), pd.Series(ring[1])
+
+    def key(model_rows, validation_y):
+        model = MLPClassifier((2,), max_iter=3, random_state=0).fit(X[:model_rows], y[:model_rows])
+        options = {"model": model, "validation": (X, validation_y)}
+        return prepare(study_of({"command": "prune", "data": [(X, y)], "options": options}, Path()))[0].key
+
+    assert key(100, y) == key(100, y.copy())
+    assert len({key(100, y), key(200, y), key(100, y.mask(y.index == 120, 1 - y))}) == 3
+
+
+def test_a_folder_named_runs_does_not_make_a_report_the_studys_own(cli, study, tmp_path):
+    (tmp_path / "runs").mkdir()
+    (tmp_path / "report.html").write_text("mine")
+    status, _, err = cli("compare", study, "--out", tmp_path, "--jobs", 1)
+    assert status == 2 and "already holds report.html" in err
+    assert (tmp_path / "report.html").read_text() == "mine"
+
+
+def test_a_path_may_start_at_home(tmp_path, monkeypatch):
+    (tmp_path / "mine.py").write_text("def ones(bits): return sum(bits)")
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    runs = evonet.compare(command="optimize", data="~/mine.py:ones:length=3", seeds=1).runs
+    assert runs["fitness"].tolist() == [3]
+
+
 @pytest.mark.parametrize("metric", ["error", "roc-auc", "rmse"])
 def test_an_estimator_is_scored_on_the_outer_folds(ring, metric):
     X, y = ring[0], ring[0][:, 0] ** 3 if metric == "rmse" else ring[1]
@@ -218,7 +261,7 @@ def test_a_study_in_which_every_run_fails_still_reports(tmp_path):
 
 
 def test_the_report_shows_plots_and_keeps_labels_as_text(study, tmp_path, open_page):  # noqa: F811
-    label = "=<script>alert(1)</script> $a_$ | 50% \\x \x1b[31m"
+    label = "=<script>alert(1)</script> $a_$ | 50% \\x \x1b[31m $a_$"  # a legend keeps both ends
     comparison = evonet.compare(study, out=tmp_path, vary={}, variant=[{"label": label}, {"elite": 2}])
     page = open_page(tmp_path / "report.html", width=420)
     assert page.locator("figure svg").count() >= 3 and not overflows(page)

@@ -34,6 +34,7 @@ XOR = 'data = "quadrants:rows=20"\n'
         (XOR + '[vary]\nmutation = ["nowhere.py:f"]', "Cannot read"),
         (XOR + "[vary]\nelite = [1]\n[[variant]]", "not both"),
         (XOR + "[[variant]]\n[[variant]]", "variant 'default' 2 times"),
+        (XOR + '[[variant]]\nlabel = "full network"', "belongs to the control"),
         (XOR + "[options]\npopulaton = 4", "Did you mean 'population'"),
         (XOR + "[options]\nseed = 4", "Set seeds"),
         (XOR + "[options]\ncv = 1", "cv should be 2 or more"),

@@ -1,12 +1,11 @@
 """evonet compare: algorithms side by side."""
 
-import json
 from pathlib import Path
 
 import click
 
 from evonet.cli import flags
-from evonet.cli.running import progress_bar
+from evonet.cli.printing import json_text, working
 from evonet.tables.text import terminal_text
 
 
@@ -25,13 +24,13 @@ def command(
     from evonet.studies.comparing import compare
 
     out = out or Path(f"{study.stem}-results")
-    with flags.workers(jobs, dask) as workers, progress_bar("Comparing") as on_progress:
+    with flags.workers(jobs, dask) as workers, working("Comparing") as on_progress:
         try:
             comparison = compare(study, out=out, overwrite=overwrite, on_progress=on_progress, **workers)
         except KeyboardInterrupt:
             click.echo("Interrupted. The finished runs are kept, and the same command goes on.", err=True)
             return 130
-    click.echo(json.dumps(comparison.figures(), indent=2) if as_json else comparison.text())
+    click.echo(json_text(comparison.figures()) if as_json else comparison.text())
     counts = (
         f"{len(comparison.runs):,} runs: {comparison.reused:,} already done, {comparison.failed:,} failed"
     )

@@ -31,6 +31,12 @@ out = click.option(
 )
 overwrite = click.option("--overwrite", is_flag=True, help="Replace an earlier result.")
 resume = click.option("--resume", is_flag=True, help="Go on with the run that was stopped in --out.")
+threshold = click.option(
+    "--threshold",
+    type=float,
+    metavar="P",
+    help="Probability above which the second of two classes is predicted. Default: the model's.",
+)
 
 
 def together(*decorators: Decorator) -> Decorator:

@@ -1,10 +1,11 @@
 """evonet inspect: how a table is read."""
 
-import json
 from typing import Any
 
 import click
 
+from evonet.cli import flags
+from evonet.cli.printing import json_text
 from evonet.cli.table_options import table_options
 from evonet.tables.text import terminal_text
 
@@ -12,13 +13,13 @@ from evonet.tables.text import terminal_text
 @click.command("inspect")
 @click.argument("data")
 @table_options
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@flags.as_json
 def command(data: str, reading: dict[str, Any], as_json: bool) -> None:
     """Show how the table DATA is read."""
     from evonet.tables.reading import read_table
 
     summary = read_table(data, **reading).summary()
-    click.echo(json.dumps(summary, indent=2) if as_json else "\n".join(map(terminal_text, _lines(summary))))
+    click.echo(json_text(summary) if as_json else "\n".join(map(terminal_text, _lines(summary))))
 
 
 def _lines(summary: dict[str, Any]) -> list[str]:

@@ -1,16 +1,18 @@
 """evonet lab: a lesson as a page that steps through a run."""
 
-import json
 import re
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
 import click
 
 from evonet.cli import flags
-from evonet.cli.running import claim
+from evonet.cli.printing import json_text
 from evonet.lessons.catalog import LESSONS, lab
 from evonet.options import GeneticOptions, parse_spec
+from evonet.output.claiming import claim_folder
 
 
 @click.command("lab")
@@ -44,16 +46,17 @@ def command(
         return
     if out.suffix.lower() not in (".html", ".htm"):
         out /= re.sub(r"\W+", "-", parse_spec(lesson)[0].rpartition(":")[2]) + ".html"
-    claim(out.parent, (out.name,), overwrite)
-    page = lab(lesson, seed=seed, pruner=pruner, **options)
+    claim_folder(out.parent, (out.name,), overwrite)
+    with redirect_stdout(sys.stderr):  # a student's own prints are not the result
+        page = lab(lesson, seed=seed, pruner=pruner, **options)
     page.save(out, overwrite)
     summary = {"page": str(out), "findings": page.findings, "facts": page.facts, "seed": seed}
-    click.echo(json.dumps(summary, indent=2) if as_json else repr(page))
+    click.echo(json_text(summary) if as_json else repr(page))
     click.echo(f"Saved {click.format_filename(out)}. Open it in a browser.", err=True)
 
 
 def _list(as_json: bool) -> None:
     topics = {name: topic for name, (_, topic) in LESSONS.items()}
     lines = "\n".join(f"{name:<13}{topic}" for name, topic in topics.items())
-    click.echo(json.dumps(topics, indent=2) if as_json else lines)
+    click.echo(json_text(topics) if as_json else lines)
     click.echo("\nTry: evonet lab x-squared. For your own fitness: evonet lab file.py:function.", err=True)

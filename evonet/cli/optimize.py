@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from evonet.cli import flags
+from evonet.cli.printing import json_text
 from evonet.cli.running import run_and_show
 from evonet.options import OptimizeOptions
 
@@ -43,10 +44,9 @@ def _show(result: "Optimum") -> None:
 
 
 def _save(result: "Optimum", folder: Path, in_a_hurry: bool) -> None:
-    import json
 
     from evonet.files import write_atomically
     from evonet.output.history import history_csv
 
-    write_atomically(folder / "result.json", json.dumps(result.summary(), indent=1))
+    write_atomically(folder / "result.json", json_text(result.summary()))
     write_atomically(folder / "history.csv", history_csv(result.history))

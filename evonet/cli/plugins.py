@@ -1,17 +1,18 @@
 """evonet plugins: list, scaffold and check plugins."""
 
-import json
 from typing import Any
 
 import click
 
+from evonet.cli import flags
+from evonet.cli.printing import json_text
 from evonet.tables.text import terminal_text
 
 KIND_HELP = "encoding, selection, crossover, mutation, pruner or estimate."
 
 
 @click.group("plugins", invoke_without_command=True)
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@flags.as_json
 @click.pass_context
 def command(context: click.Context, as_json: bool) -> None:
     """List the installed plugins, start a new one, or check one."""
@@ -23,7 +24,7 @@ def command(context: click.Context, as_json: bool) -> None:
     registry = installed()
     plugins = [plugin.summary() for kind in KINDS for plugin in registry.of_kind(kind)]
     if as_json:
-        click.echo(json.dumps({"plugins": plugins, "failed": registry.failures}, indent=2, default=repr))
+        click.echo(json_text({"plugins": plugins, "failed": registry.failures}))
     else:
         click.echo("\n".join(map(terminal_text, _table(plugins))))
 

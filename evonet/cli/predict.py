@@ -4,15 +4,16 @@ from typing import Any
 
 import click
 
-from evonet.cli.matching import print_skipped, threshold_option
+from evonet.cli import flags
 from evonet.cli.table_options import dialect_options
+from evonet.tables.text import terminal_text
 
 
 @click.command("predict")
 @click.argument("model_path", metavar="MODEL")
 @click.argument("data")
 @click.option("--id", "id_column", metavar="COLUMN", help="A column to copy, so that rows can be matched up.")
-@threshold_option
+@flags.threshold
 @dialect_options
 def command(
     model_path: str, data: str, id_column: str | None, threshold: float | None, reading: dict[str, Any]
@@ -33,7 +34,8 @@ def command(
         target=model.target.name,
         **reading,
     )
-    print_skipped(frame)
+    for note in frame.attrs["notes"]:
+        click.echo(terminal_text(note), err=True)
     outputs = model.outputs(model.match(frame))
     copied = {name: frame.iloc[:, -1].fillna("").tolist() for name in frame.attrs["verbatim"]}
     for lines in predictions_csv(model, outputs, threshold, copied):

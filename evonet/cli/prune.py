@@ -6,7 +6,6 @@ from typing import Any
 import click
 
 from evonet.cli import flags
-from evonet.cli.matching import DIALECT, read_labelled
 from evonet.cli.running import read_training, run_network_search
 from evonet.cli.table_options import table_options
 from evonet.options import PruneOptions
@@ -31,6 +30,7 @@ def command(
 
     Give --model or --hidden. With no limit, pruning stops where the held-out error starts to rise.
     """
+    from evonet.model.labelled import DIALECT, read_labelled
     from evonet.model.storage import load
 
     model = load(model_path) if model_path else None

@@ -1,10 +1,7 @@
-"""What the commands that search share: the folder, the progress bar, Ctrl-C and the printed result."""
+"""What the commands that search share: the folder, Ctrl-C and the printed result."""
 
 import gc
-import json
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,41 +9,15 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from evonet.cli import flags
+from evonet.cli.printing import json_text, working
 from evonet.cli.table_options import print_notes
-from evonet.errors import InputError
+from evonet.output.claiming import claim_folder
 
 if TYPE_CHECKING:
     from evonet.tables.table import Table
 
 CHECKPOINT = "checkpoint.bin"
-RESULTS = ("model.json", "report.html", "history.csv", CHECKPOINT)
-
-
-@contextmanager
-def progress_bar(label: str) -> Iterator[Callable[[float], None] | None]:
-    """Gives a function that takes the share done, or None if standard error is not a terminal."""
-    if not sys.stderr.isatty():
-        yield None
-        return
-    from rich.console import Console
-    from rich.progress import Progress, TimeElapsedColumn
-
-    columns = (*Progress.get_default_columns()[:3], TimeElapsedColumn())
-    with Progress(*columns, console=Console(stderr=True), transient=True) as progress:
-        task = progress.add_task(label, total=1.0, start=True)
-        yield lambda share: progress.update(task, completed=share)
-
-
-def claim(out: Path | None, names: tuple[str, ...], replace: bool, hint: str = "") -> None:
-    """Make the folder now, so that no work is done for a result that can't be saved."""
-    if out is None:
-        return
-    if not replace and (there := [name for name in names if (out / name).exists()]):
-        raise InputError(f"{out} already holds {there[0]}. Choose another --out{hint}, or add --overwrite.")
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot use {out} as a folder: {error.strerror}.") from None
+RESULTS = ("model.json", "report.html", "result.json", "history.csv", CHECKPOINT)
 
 
 def read_training(data: str, reading: dict[str, Any], options: dict[str, Any]) -> "Table":
@@ -79,14 +50,11 @@ def run_and_show(
     from evonet.search.session import Interrupted
 
     checkpoint = out / CHECKPOINT if out else None
-    claim(
-        out,
-        RESULTS,
-        overwrite or (resume and bool(checkpoint and checkpoint.exists())),
-        ", go on with --resume",
-    )
+    if out:
+        resumable = (out / CHECKPOINT).exists()
+        claim_folder(out, RESULTS, overwrite or (resume and resumable), ", go on with --resume" * resumable)
     interrupted = False
-    with flags.workers(jobs, dask) as workers, progress_bar("Searching") as on_progress:
+    with flags.workers(jobs, dask) as workers, working("Searching") as on_progress:
         try:
             result = search(
                 random_state=seed, checkpoint=checkpoint, resume=resume, on_progress=on_progress, **workers
@@ -94,12 +62,10 @@ def run_and_show(
         except Interrupted as interruption:
             result, interrupted = interruption.result, True
     if as_json:
-        click.echo(json.dumps(result.summary(), indent=2, default=str))
+        click.echo(json_text(result.summary()))
     else:
         show(result)
     if out:
-        if interrupted:  # there is no time for a new report, and an old one is not about this model
-            (out / "report.html").unlink(missing_ok=True)
         save(result, out, interrupted)
     saved = (
         f"Saved in {click.format_filename(out)}." if out else "Nothing was saved: --out DIR keeps the result."

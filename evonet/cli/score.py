@@ -1,12 +1,11 @@
 """evonet score: a saved model's error on new labelled rows."""
 
-import json
 from typing import Any
 
 import click
 
 from evonet.cli import flags
-from evonet.cli.matching import read_labelled, threshold_option
+from evonet.cli.printing import json_text
 from evonet.cli.table_options import dialect_options
 
 
@@ -19,7 +18,7 @@ from evonet.cli.table_options import dialect_options
     help="The true values: a name, a position from 1, or 'last'. Default: the column trained on.",
 )
 @click.option("--metric", metavar="NAME", help="Default: the metric of the run that made the model.")
-@threshold_option
+@flags.threshold
 @dialect_options
 @flags.as_json
 def command(
@@ -33,6 +32,7 @@ def command(
 ) -> None:
     """Measure a saved model's error on the labelled rows of DATA."""
     from evonet.evaluation.scoring import score
+    from evonet.model.labelled import read_labelled
     from evonet.model.storage import load
 
     model = load(model_path)
@@ -42,4 +42,4 @@ def command(
         data, model.numeric, model.categorical, model.target.name, model.task, names, reading, target
     )
     result = score(model, X, y, metric, threshold)
-    click.echo(json.dumps(result.summary(), indent=2) if as_json else str(result))
+    click.echo(json_text(result.summary()) if as_json else str(result))

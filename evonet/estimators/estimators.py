@@ -4,6 +4,7 @@ from dataclasses import fields
 from typing import Any, Self
 
 import numpy as np
+from sklearn import get_config
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.multiclass import check_classification_targets
@@ -16,6 +17,7 @@ from evonet.options import TopologyOptions, TwoStageOptions
 from evonet.search.result import Result
 from evonet.search.runs import evolve, reduce
 from evonet.search.session import Interrupted
+from evonet.tables.names import find_column
 
 
 class _Search(SelectorMixin, BaseEstimator):  # type: ignore[misc]
@@ -44,11 +46,8 @@ class _Search(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         if hasattr(X, "columns"):
             # Only training notes the names: new rows need just the kept columns, in any order.
             return validate_data(self, X, skip_check_array=True) if reset else X
-        dtype = (
-            None
-            if self.categorical is not None or getattr(X, "dtype", np.dtype(float)).kind in "US"
-            else "numeric"
-        )
+        has_text = self.categorical is not None or getattr(X, "dtype", np.dtype(float)).kind in "US"
+        dtype = "numeric" if reset and not has_text else None  # of new rows, the model knows which are text
         return validate_data(self, X, reset=reset, dtype=dtype, ensure_all_finite="allow-nan")
 
     def _keep(self, result: Result) -> None:
@@ -68,11 +67,17 @@ class _Search(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     def transform(self, X: Any) -> Any:
         """The kept columns, as they were given."""
         check_is_fitted(self)
-        X = self._checked(X, reset=False)
-        if not hasattr(X, "columns"):
-            return X[:, self.get_support()]
-        kept = self.model_.columns if named_columns(X)[1] and hasattr(self, "feature_names_in_") else None
-        return np.asarray(X[kept]) if kept else np.asarray(X)[:, self.get_support()]
+        if hasattr(X, "columns"):
+            if named_columns(X)[1] and hasattr(self, "feature_names_in_"):
+                kept = X[[find_column(name, X.columns) for name in self.get_feature_names_out()]]
+                return kept if self._gives_frames_like(X) else np.asarray(kept)
+            X = np.asarray(X)
+        return self._checked(X, reset=False)[:, self.get_support()]
+
+    def _gives_frames_like(self, X: Any) -> bool:
+        """Whether `set_output` asks for X's kind of frame. By way of an array, columns lose their types."""
+        asked = getattr(self, "_sklearn_output_config", {}).get("transform", get_config()["transform_output"])
+        return bool(asked == type(X).__module__.partition(".")[0])
 
     def save(self, path: StrPath) -> None:
         check_is_fitted(self)

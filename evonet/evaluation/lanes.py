@@ -17,6 +17,7 @@ import loky.backend
 from evonet.evaluation import logs, worker
 
 log = logging.getLogger(__name__)
+FEEDER_SECONDS = 5.0
 ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
@@ -65,10 +66,11 @@ class OwnLane(Lane):
     def __init__(self, warm_up: worker.WarmUp) -> None:
         context = loky.backend.get_context("loky")
         self._receiver = logs.Receiver(context)
-        arguments = self._receiver.writer, logs.logger_levels(), os.getpid()
+        arguments = self._receiver.writer, logs.logger_levels(), os.getpid(), sys.stdout is sys.stderr
         self.executor = loky.ProcessPoolExecutor(
             1, context=context, initializer=worker.start, initargs=arguments, env=ONE_THREAD
         )
+        self._calls = self.executor._call_queue
         with _interrupts_held():
             self._warming = self.executor.submit(worker.warm, warm_up)
         log.debug("Started a worker.")
@@ -79,6 +81,11 @@ class OwnLane(Lane):
 
     def close(self) -> None:
         self.executor.shutdown(wait=True, kill_workers=True)
+        # loky never waits for the thread that writes to the worker. One that is half way through a large
+        # parcel would block for ever, holding the data, unless the pipe loses its last reader.
+        self._calls._reader.close()
+        self._calls._thread.join(FEEDER_SECONDS)
+        self._calls._writer.close()
         self._receiver.close()
 
 

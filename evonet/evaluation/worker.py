@@ -6,6 +6,7 @@ import pickle
 import platform
 import signal
 import socket
+import sys
 import threading
 import time
 import traceback
@@ -61,9 +62,11 @@ def this_platform() -> dict[str, str]:
     return {**versions, "python": platform.python_version(), "cpu": " ".join([platform.machine(), *vectors])}
 
 
-def start(log_pipe: Any, log_levels: dict[str, int], parent: int) -> None:
+def start(log_pipe: Any, log_levels: dict[str, int], parent: int, prints_to_stderr: bool) -> None:
     """Set up one of our own workers. Ctrl-C is the parent's to handle, and a worker never outlives it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if prints_to_stderr:
+        sys.stdout = sys.stderr
     logs.send_home(log_pipe, log_levels)
     threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
 

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from statistics import fmean
+from statistics import fmean, mean
 from typing import Any
 
 from deap import tools
@@ -156,20 +156,27 @@ class Evolution:
                 self.stop_reason = self.stop_reason or "raced out"
 
     def _record(self, best: Individual) -> None:
-        statistics = tools.Statistics(lambda one: one.fitness.wvalues[0] * one.fitness.weights[0])
-        statistics.register("mean", lambda scores: fmean(scores) if scores else None)
+        scores = [
+            one.fitness.wvalues[0] * one.fitness.weights[0] for one in self.population if not one.failed
+        ]
         self.logbook.record(
             generation=self.progress.generation,
             evaluations=self.progress.evaluations,
             best=None if best.failed else best.fitness.values[0],
-            **statistics.compile([one for one in self.population if not one.failed]),
+            mean=_mean(scores) if scores else None,
             **self.toolbox.describe(best),
         )
         if self.watched:
-            selection = self.toolbox.select.func.operator
-            odds = list(map(float, selection.odds(self.population))) if hasattr(selection, "odds") else None
+            odds = self.toolbox.select.func.odds(self.population)
             births = [birth for birth in self.births if birth.child.fitness.valid]
             record, encoding = dict(self.logbook[-1]), self.toolbox.encoding
             self.news.append(
                 Generation(self.progress.generation, self.population, best, record, births, odds, encoding)
             )
+
+
+def _mean(scores: list[float]) -> float:
+    try:
+        return fmean(scores)
+    except OverflowError:  # the largest float is a common penalty
+        return mean(scores)

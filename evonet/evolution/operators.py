@@ -76,6 +76,16 @@ class BoundSelection(Bound):
             raise self.plugin.broke(f"should return a list of {k} individuals; got {reprlib.repr(chosen)}")
         return list(chosen)
 
+    def odds(self, individuals: Sequence[Individual]) -> list[float] | None:
+        """Each one's chance at one pick, if the selection can say."""
+        if not hasattr(self.operator, "odds"):
+            return None
+        with self.plugin:
+            odds = list(map(float, self.operator.odds(individuals)))
+        if len(odds) != len(individuals):
+            raise self.plugin.broke(f"should give odds for {len(individuals)} individuals; got {len(odds)}")
+        return odds
+
 
 class BoundVariation(Bound):
     """A crossover or a mutation: as many genomes come out as went in."""

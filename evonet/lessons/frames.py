@@ -10,7 +10,7 @@ from typing import Any
 
 from evonet.evolution.individual import Individual
 from evonet.evolution.records import Birth, Generation
-from evonet.lessons.page import figure
+from evonet.lessons.page import fitness_text
 from evonet.lessons.portraits import labeller, network_note, portrait
 from evonet.output.drawing import short
 
@@ -85,7 +85,7 @@ def _mating(
 
 
 def _member(one: Individual, place: int | None, label: Label) -> dict[str, Any]:
-    score = figure(one.fitness.values[0])
+    score = fitness_text(one.fitness.values[0])
     if one.failed:
         score = "nonviable" if one.verdict and one.verdict.nonviable else "failed"
     elif one.verdict and not one.verdict.final:

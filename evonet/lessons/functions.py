@@ -4,7 +4,7 @@ from typing import Any
 
 from evonet.errors import InputError
 from evonet.evolution.records import Generation
-from evonet.lessons.page import Page, figure
+from evonet.lessons.page import Page, fitness_text
 from evonet.lessons.recorder import Recorder
 from evonet.lessons.settings import CLASSIC, Setup
 from evonet.registry.loading import name_of
@@ -78,7 +78,7 @@ def own_function(setup: Setup, problem: Any) -> Page:
     operators = {kind: plugin["name"] for kind, plugin in result.plugins.items()}
     findings = _progress(result)
     if result.failed:
-        findings.append(f"The function gave NaN for {result.failed:,} genomes, which ranked last.")
+        findings.append(f"{result.failed:,} genomes scored NaN or infinitely badly, and ranked last.")
     return Page(
         f"Evolving {name}",
         "Follow each generation through selection, crossover and mutation.",
@@ -98,12 +98,12 @@ def _progress(result: Optimum) -> list[str]:
     found = next(row["generation"] for row in result.history if row["best"] == result.fitness)
     first, last = result.history[0]["mean"], result.history[-1]["mean"]
     findings = [
-        f"The best fitness, {figure(result.fitness)}, first appeared in generation {found}. "
+        f"The best fitness, {fitness_text(result.fitness)}, first appeared in generation {found}. "
         f"The run evaluated {result.evaluations:,} genomes."
     ]
     if result.generations and None not in (first, last):
         findings.append(
-            f"The mean fitness went from {figure(first)} to {figure(last)} by generation "
+            f"The mean fitness went from {fitness_text(first)} to {fitness_text(last)} by generation "
             f"{result.generations}."
         )
     return findings

@@ -7,8 +7,8 @@ from html import escape
 from pathlib import Path
 from typing import Any, Literal
 
-from evonet.errors import InputError
 from evonet.files import StrPath, write_atomically
+from evonet.output.claiming import claim_file
 from evonet.output.pages import render
 from evonet.tables.text import terminal_text
 
@@ -59,8 +59,7 @@ class Page:
         return render("evonet.lessons", "lab.html", page=self, data=data)
 
     def save(self, path: StrPath, overwrite: bool = False) -> Path:
-        if Path(path).exists() and not overwrite:
-            raise InputError(f"{path} already exists. Choose another name, or pass overwrite=True.")
+        claim_file(path, overwrite)
         write_atomically(path, self.html)
         return Path(path)
 
@@ -75,6 +74,6 @@ class Page:
         )
 
 
-def figure(value: float) -> str:
+def fitness_text(value: float) -> str:
     """A fitness as text, with enough digits to tell near ties apart."""
     return f"{value:,.0f}" if 1e5 <= abs(value) < 1e15 else f"{value:,.6g}"

@@ -12,6 +12,7 @@ from evonet.files import StrPath
 from evonet.model.columns import Column, check_finite, matched_columns
 from evonet.model.preprocessing import CategoryInput, Input, Target, encode
 from evonet.network.functions import FUNCTIONS, Array
+from evonet.network.functions import probabilities as probabilities
 from evonet.network.graph import Network, row_blocks
 
 
@@ -109,11 +110,6 @@ class Model:
 
     def _repr_svg_(self) -> str:
         return str(import_module("evonet.output.drawing").draw(self))
-
-
-def probabilities(outputs: Array) -> Array:
-    """One line per class, also when two classes share one output."""
-    return np.concatenate([1 - outputs, outputs], axis=-2) if outputs.shape[-2] == 1 else outputs
 
 
 def positions(outputs: Array, threshold: float) -> Array:

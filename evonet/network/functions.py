@@ -35,6 +35,11 @@ SLOPES: dict[str, Callable[[Array], Array]] = {
 }
 
 
+def probabilities(outputs: Array) -> Array:
+    """One line per class, also when two classes share one output."""
+    return np.concatenate([1 - outputs, outputs], axis=-2) if outputs.shape[-2] == 1 else outputs
+
+
 def row_losses(output: str, scores: Array, targets: Array) -> Array:
     """Each row's training loss: half the squared error, or the cross-entropy."""
     if output == "softmax":

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from evonet.errors import InputError, unknown
-from evonet.network.functions import FUNCTIONS, SLOPES, Array
+from evonet.network.functions import FUNCTIONS, SLOPES, Array, probabilities
 
 OUTPUTS = ("identity", "logistic", "softmax")
 BLOCK_CELLS = 2**17
@@ -218,8 +218,7 @@ class Network:
     def predict_proba(self, X: ArrayLike) -> Array:
         if self.output == "identity":
             raise InputError("This network predicts numbers, so it has no class probabilities.")
-        outputs = self.forward(X)
-        return np.hstack([1 - outputs, outputs]) if self.n_outputs == 1 else outputs
+        return probabilities(self.forward(X).T).T
 
     def predict(self, X: ArrayLike) -> Array:
         """Numbers, or classes: their labels if the network has them, otherwise their positions."""

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 
 from evonet.errors import InputError, unknown
 from evonet.files import StrPath, write_atomically
 from evonet.model.model import Model, model_of
 from evonet.output.c_code import c_code
+from evonet.output.claiming import claim_file
 from evonet.output.drawing import draw
 from evonet.output.python_code import python_code
 
@@ -24,10 +24,8 @@ def export(subject: Any, format: str, path: StrPath | None = None, *, overwrite:
     writers = {"onnx": _onnx, "python": python_code, "c": c_code, "svg": draw}
     if format.lower() not in writers:
         raise unknown("format", format, writers)
-    if path is not None and Path(path).exists() and not overwrite:
-        raise InputError(f"{path} already exists. Choose another name, or add --overwrite (overwrite=True).")
-    if path is not None and not Path(path).parent.is_dir():
-        raise InputError(f"There is no folder {Path(path).parent}. Make it first.")
+    if path is not None:
+        claim_file(path, overwrite)
     content = writers[format.lower()](model_of(subject))
     if path is not None:
         write_atomically(path, content)

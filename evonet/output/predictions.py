@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from evonet.model.model import Model, positions, probabilities
-from evonet.network.functions import Array
+from evonet.model.model import Model, positions
+from evonet.network.functions import Array, probabilities
 from evonet.tables.text import csv_cells, csv_text
 
 BLOCK_CELLS = 200_000

@@ -17,7 +17,7 @@ import pluggy
 from evonet.errors import InputError, PluginError, unknown
 from evonet.options import Operator, parse_spec
 from evonet.registry import hooks
-from evonet.registry.plugin import POSITIONAL, SUPPLIED, Plugin, described
+from evonet.registry.plugin import POSITIONAL, SUPPLIED, Plugin, error_text
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +33,7 @@ class Registry:
             except (Exception, SystemExit) as error:
                 package = entry_point.dist.name if entry_point.dist else entry_point.module
                 label = f"{entry_point.name} ({package})"
-                self.failures[label] = described(error)
+                self.failures[label] = error_text(error)
                 log.warning("The plugin %s failed to load: %s", label, self.failures[label])
 
     def _load(self, entry_point: metadata.EntryPoint) -> list[Plugin]:
@@ -87,14 +87,14 @@ def resolve(kind: str, operator: Operator | Plugin) -> Plugin:
     if callable(operator):
         return Plugin(kind, name_of(operator), operator).configured({})
     name, options = parse_spec(operator)
-    plugin = Plugin(kind, name, from_file(name)) if ".py:" in name else installed().find(kind, name)
+    plugin = Plugin(kind, name, from_file(name)) if names_a_file(name) else installed().find(kind, name)
     return plugin.configured(options)
 
 
 def kinds_of(operator: str) -> list[str]:
     """The kinds that have a plugin of this name or, for `file.py:name`, the kind that its code looks like."""
     name, registry = parse_spec(operator)[0], installed()
-    if ".py:" in name:
+    if names_a_file(name):
         return [_kind_by_shape(name, from_file(name))]
     kinds = list(dict.fromkeys(plugin.kind for plugin in registry.plugins if plugin.name == name))
     if not kinds:
@@ -129,6 +129,13 @@ def name_of(function: Callable[..., Any]) -> str:
     return str(getattr(function, "__name__", type(function).__name__))
 
 
+def names_a_file(name: str) -> bool:
+    """Whether `name` is `file.py:name`. A file alone is refused."""
+    if name.endswith(".py"):
+        raise InputError(f"Name the function or class too, as in {name}:NAME.")
+    return ".py:" in name
+
+
 def from_file(reference: str) -> Callable[..., Any]:
     """The function or class that `file.py:name` names. It is pickled whole, so workers need no file."""
     filename, _, name = reference.rpartition(":")
@@ -144,7 +151,7 @@ def from_file(reference: str) -> Callable[..., Any]:
             exec(compile(source, filename, "exec"), vars(module))
         except (Exception, SystemExit) as error:
             del sys.modules[module_name]
-            raise PluginError(f"{filename} failed to load: {described(error)}") from error
+            raise PluginError(f"{filename} failed to load: {error_text(error)}") from error
         cloudpickle.register_pickle_by_value(module)
     members: dict[str, Callable[..., Any]] = {
         key: value for key, value in vars(sys.modules[module_name]).items() if callable(value)

@@ -1,10 +1,13 @@
 """One registered operator with its options, and the blame for what it raises."""
 
 import inspect
+import os
+import sysconfig
 import traceback
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
+from pathlib import Path
 from types import TracebackType
 from typing import Any
 
@@ -14,6 +17,11 @@ from evonet.options import validated
 # How many arguments evonet passes by position: to a function, or to an encoding's constructor.
 POSITIONAL = {"encoding": 2, "selection": 2, "crossover": 2, "mutation": 1, "pruner": 3}
 SUPPLIED = ("rng", "encoding")
+LIBRARIES = (
+    "<frozen",
+    f"{Path(__file__).parents[1]}{os.sep}",
+    *map(sysconfig.get_path, ("stdlib", "purelib")),
+)
 
 
 @lru_cache(maxsize=256)
@@ -78,13 +86,19 @@ class Plugin:
         for name, value in options.items():
             if name not in parameters:
                 raise unknown(f"option of the {self}:", name, parameters)
-            annotation = parameters[name].annotation
-            typed = annotation is not inspect.Parameter.empty and not isinstance(annotation, str)
-            checked[name] = validated(f"{name} of the {self}", annotation, value) if typed else value
+            checked[name] = validated(f"{name} of the {self}", self._type_of(parameters[name]), value)
         for name, parameter in parameters.items():
             if parameter.default is parameter.empty and name not in checked:
                 raise InputError(f"The {self} needs its option {name}, as in {self.name}:{name}=VALUE.")
         return replace(self, options=checked)
+
+    def _type_of(self, parameter: inspect.Parameter) -> Any:
+        if not isinstance(parameter.annotation, str):
+            return Any if parameter.annotation is parameter.empty else parameter.annotation
+        try:  # text, as under `from __future__ import annotations`
+            return eval(parameter.annotation, vars(inspect.getmodule(self.operator)))
+        except Exception:  # such as a name that only type checkers import
+            return Any
 
     def build(self, *shape: int, **supplied: Any) -> Any:
         """A fresh instance of a class; a function or other callable comes back as it is."""
@@ -106,11 +120,15 @@ class Plugin:
 
     def __exit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> None:
         if isinstance(error, Exception) and not isinstance(error, InputError | MemoryError):
-            raise self.broke(f"raised {described(error)}") from error
+            raise self.broke(f"raised {error_text(error)}") from error
 
 
-def described(error: BaseException) -> str:
-    """An exception and where it came from, on one line."""
+def error_text(error: BaseException) -> str:
+    """An exception and where it came from: the last line of the user's own code, if any was running."""
     frames = traceback.extract_tb(error.__traceback__)
-    place = f" ({frames[-1].filename}, line {frames[-1].lineno})" if frames else ""
+    own = [frame for frame in frames if not frame.filename.startswith(LIBRARIES)] or frames
+    # A syntax error gives its own place.
+    place = (
+        f" ({own[-1].filename}, line {own[-1].lineno})" if own and not isinstance(error, SyntaxError) else ""
+    )
     return f"{type(error).__name__}: {error}{place}"

@@ -10,9 +10,9 @@ import pandas as pd
 from evonet.search.describing import plain
 from evonet.studies import statistics
 from evonet.studies.preparing import Run
+from evonet.studies.study import FULL
 from evonet.studies.trials import Outcome
 
-FULL = "full network"
 UNCLEAR = "no clear difference"
 SIZES = ("inputs", "hidden", "weights")
 EFFORT = ("generations", "evaluations", "seconds")

@@ -3,14 +3,18 @@
 import json
 import logging
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from evonet.errors import InputError
-from evonet.model.dataset import Dataset
+from evonet.model.dataset import Dataset, is_table
+from evonet.model.labelled import DIALECT, read_labelled
+from evonet.model.model import Model
 from evonet.model.storage import load
+from evonet.network.graph import Network
 from evonet.options import Columns, Options, parse_spec, validated
+from evonet.registry.hooks import KINDS
 from evonet.registry.loading import resolve
 from evonet.search.describing import digest, plain, signed
 from evonet.search.optimizing import SHAPE, as_problem, described
@@ -20,16 +24,16 @@ from evonet.tables.reading import read_table
 from evonet.tables.samples import is_sample
 
 log = logging.getLogger(__name__)
-OPERATORS = ("selection", "crossover", "mutation", "encoding", "pruner", "estimate")
 
 
 @dataclass(frozen=True, eq=False)
 class Case:
-    """A table, or a plain function's problem."""
+    """A table, or a plain function's problem. `dialect` is how the table's file was read."""
 
     label: str
     subject: Any
     signature: Any
+    dialect: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +90,7 @@ def prepare(study: Study) -> list[Run]:
 def _located(path: str | Path, folder: Path) -> str:
     if "\0" in str(path):
         raise InputError(f"{str(path)!r} is not a path.")
-    return str(path) if str(path).startswith("~") else str(folder / path)
+    return str(Path(path).expanduser() if Path(path).parts[:1] == ("~",) else folder / path)
 
 
 def _case(study: Study, entry: Any, place: int) -> Case:
@@ -106,18 +110,14 @@ def _case(study: Study, entry: Any, place: int) -> Case:
         name = function if isinstance(function, str) else subject.plugin.name
         return Case(str(label or name), subject, digest(json.dumps(described(subject))))
     if "X" in keys:
-        if keys.keys() - {"X", "y", "task", "categorical", "groups"} or not _is_table(keys["X"]):
+        tabular = hasattr(keys["X"], "shape") or is_table(keys["X"])
+        if keys.keys() - {"X", "y", "task", "categorical", "groups"} or not tabular:
             raise InputError('Expected a sample, { path = "...", target = "..." }, a Table or a pair (X, y).')
         shared = {name: study.reading[name] for name in ("task", "categorical") if name in study.reading}
-        subject, name = Dataset.of(**shared | keys), f"data {place}"
-    else:
-        keep = [name for one in study.variants for name in _names(one.options.get("keep", ""))]
-        name, subject = _table(study.reading | {"keep": keep} | keys, study.folder)
-    return Case(str(label or name), subject, subject.fingerprint())
-
-
-def _is_table(value: Any) -> bool:
-    return any(hasattr(value, name) for name in ("shape", "row_numbers"))
+        subject = Dataset.of(**shared | keys)
+        return Case(str(label or f"data {place}"), subject, subject.fingerprint())
+    keep = [name for one in study.variants for name in _names(one.options.get("keep", ""))]
+    return _file_case(study.reading | {"keep": keep} | keys, label, study.folder)
 
 
 def _names(columns: Any) -> list[str | int]:
@@ -125,7 +125,7 @@ def _names(columns: Any) -> list[str | int]:
     return [name.strip() for name in listed.split(",") if name.strip()] if isinstance(listed, str) else listed
 
 
-def _table(keys: Mapping[str, Any], folder: Path) -> tuple[str, Dataset]:
+def _file_case(keys: Mapping[str, Any], label: Any, folder: Path) -> Case:
     reading = vars(_Reading.of(keys))
     if (path := reading.pop("path")) is None:
         raise InputError('It needs a path, as in { path = "sonar.csv", target = "class" }.')
@@ -133,13 +133,14 @@ def _table(keys: Mapping[str, Any], folder: Path) -> tuple[str, Dataset]:
     # keep is only a hint to the reader here. The run reads its positions as Python does.
     reading["keep"] = [name for name in _names(reading["keep"]) if isinstance(name, str)]
     reading |= {name: _names(reading[name]) for name in ("categorical", "ignore")}
-    encoding = reading.pop("text_encoding")
-    table = read_table(path if sample else _located(path, folder), encoding=encoding, **reading)
+    reading["encoding"] = reading.pop("text_encoding")
+    table = read_table(path if sample else _located(path, folder), **reading)
     if table.target is None:
         raise InputError(f'Name the column to predict, as in {{ path = "{path}", target = "last" }}.')
     for line in [f"Ignored {name!r} ({why})." for name, why in table.ignored.items()] + table.notes:
         log.warning("%s: %s", path, line)
-    return str(path) if sample else Path(path).stem, Dataset.of(table)
+    dataset, dialect = Dataset.of(table), {name: reading[name] for name in DIALECT}
+    return Case(str(label or (path if sample else Path(path).stem)), dataset, dataset.fingerprint(), dialect)
 
 
 def _resolved(variant: Variant, case: Case, folder: Path) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -151,17 +152,42 @@ def _resolved(variant: Variant, case: Case, folder: Path) -> tuple[dict[str, Any
         options = {name: options[name] for name in ("estimator", "cv", "metric") if name in options}
     options = nested(options)
     for settings in (options, options.get("outer", {}), options.get("inner", {})):
-        for kind in OPERATORS:
+        for kind in KINDS:
             if isinstance(spec := settings.get(kind), str) and (kind, spec) != ("pruner", "none"):
                 plugin = resolve(kind, _located(spec, folder) if ".py:" in spec else spec)
                 settings[kind] = Resolved(**vars(replace(plugin, name=parse_spec(spec)[0])))
     signature = {name: signed(value) for name, value in options.items()}
     if isinstance(options.get("model"), str | Path):
         options["model"] = load(_located(options["model"], folder))
-    if hasattr(options.get("model"), "network"):
-        signature["model"] = plain(options["model"].network.vector)
-    if isinstance(options.get("validation"), str | Path) and isinstance(dataset := case.subject, Dataset):
+    if "model" in options:
+        signature["model"] = plain(_network_of(options["model"]).vector)
+    if isinstance(options.get("validation"), str | Path) and isinstance(case.subject, Dataset):
         path = _located(options["validation"], folder)
-        unseen = options["validation"] = read_table(path, dataset.target_name, task=dataset.task)  # type: ignore[arg-type]
-        signature["validation"] = Dataset.of(unseen).fingerprint()
+        options["validation"] = _validation(path, case, options.get("model"))
+    if "validation" in options:
+        rows = options["validation"]
+        signature["validation"] = plain((rows.features, rows.target) if is_table(rows) else rows, _content)
     return options, signature
+
+
+def _network_of(model: Any) -> Network:
+    network = getattr(model, "network_", None) or getattr(model, "network", model)
+    return network if isinstance(network, Network) else Network.from_sklearn(network)
+
+
+def _content(part: Any) -> Any:
+    """A data frame's repr leaves most of its rows out."""
+    return digest(part.to_csv()) if hasattr(part, "to_csv") else plain(part)
+
+
+def _validation(path: str, case: Case, model: Any) -> tuple[Any, Any]:
+    """Read as --validation is: its columns mean what they mean to the model, or in the case's table."""
+    dataset = case.subject
+    if isinstance(model, Model):
+        numeric, categorical = model.numeric, model.categorical
+    else:
+        numeric = [name for name, column in dataset.columns.items() if column.categories is None]
+        categorical = [name for name, column in dataset.columns.items() if column.categories is not None]
+    return read_labelled(
+        path, numeric, categorical, dataset.target_name, dataset.task, dataset.file_columns, case.dialect
+    )

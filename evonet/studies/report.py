@@ -11,12 +11,12 @@ from matplotlib.ticker import LogLocator
 
 from evonet.api import Array
 from evonet.evaluation.worker import this_platform
+from evonet.output.drawing import short
 from evonet.output.pages import BLUE, FAINT, GREEN, GREY, INK, ORANGE, figure_svg, render
 from evonet.search.describing import plain
 from evonet.studies import tables
 from evonet.studies.comparison import Comparison
 from evonet.studies.statistics import ALPHA
-from evonet.tables.text import terminal_text
 
 STYLES = list(product(("-", "--", ":", "-."), (BLUE, ORANGE, GREEN, "#8a4fb0", INK, "#c2407a")))
 MOST_POINTS = 120
@@ -57,8 +57,7 @@ def report(comparison: Comparison) -> str:
 
 def _label(text: str) -> str:
     """Matplotlib would read text between dollar signs as a formula."""
-    text = terminal_text(text)
-    return (text if len(text) <= LONGEST_LABEL else text[: LONGEST_LABEL - 1] + "…").replace("$", r"\$")
+    return short(text, LONGEST_LABEL).replace("$", r"\$")
 
 
 def quartiles(curves: Sequence[Curve], logarithmic: bool) -> tuple[Array, Array]:

@@ -12,6 +12,7 @@ from evonet.errors import InputError
 from evonet.evaluation.pool import differences
 from evonet.evaluation.worker import this_platform
 from evonet.files import write_atomically
+from evonet.output.claiming import claim_folder
 from evonet.search.describing import digest
 from evonet.studies.preparing import Run
 from evonet.studies.trials import Outcome
@@ -32,15 +33,10 @@ class Store:
 
     def open(self, runs: Sequence[Run], overwrite: bool) -> dict[Run, Outcome]:
         """The runs that are already done. Another study's are refused or, with `overwrite`, deleted."""
-        earlier = [name for name in OUTPUTS if (self.folder / name).exists()]
-        if earlier and not self._runs.is_dir() and not overwrite:
-            raise InputError(
-                f"{self.folder} already holds {earlier[0]}. Choose another --out, or add --overwrite."
-            )
-        try:
-            self._runs.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise InputError(f"Cannot use {self.folder} as a folder: {error.strerror}.") from None
+        # runs.csv is written first, so any other output without it is not a study's.
+        is_a_study = self._runs.is_dir() and (self.folder / "runs.csv").exists()
+        claim_folder(self.folder, OUTPUTS, overwrite or is_a_study)
+        claim_folder(self._runs, (), overwrite)
         wanted, done = {self._path(run): run for run in runs}, {}
         stored = {path: _read(path) for path in sorted(self._runs.glob("run-*.json"))}
         for path, record in stored.items():

@@ -20,7 +20,8 @@ MOST_RUNS = 100_000
 LARGEST_FILE = 1_000_000
 # For each search, if the study names no limit: about what the command spends by default.
 BUDGETS = {"reduce": 150, "evolve": 400, "optimize": 5000}
-RANDOM_SEARCH = "random search"
+FULL, RANDOM_SEARCH = "full network", "random search"  # the labels of the controls
+TOP_LEVEL = ("command", "title", "data", "seeds", "baseline", "random_search")
 STAGES = ("outer", "inner")
 READING = ("target", "task", "categorical", "ignore", "groups", "sheet", "decimal", "header", "text_encoding")
 # A paired comparison needs the same rows, folds and yardstick for every variant.
@@ -114,6 +115,8 @@ def study_of(keys: Mapping[str, Any], folder: Path) -> Study:
             raise InputError("random_search needs a baseline that searches: reduce, evolve or optimize.")
         kept = {name: value for name, value in control.items() if not name.endswith(".loop")}
         owns.append((RANDOM_SEARCH, kept | {"loop": "random"}))
+    if FULL in labels:
+        raise InputError(f"The label {FULL!r} belongs to the control that a study adds. Choose another.")
     refuse_repeats("seed", seeds)
     refuse_repeats("variant", [label for label, _ in owns])
 
@@ -140,12 +143,9 @@ def _flat(table: Mapping[str, Any]) -> dict[str, Any]:
     for name in flat:
         if name in NOT_OPTIONS:
             raise InputError(f"{name} is not an option of a run. {NOT_OPTIONS[name]}")
-        if name.replace("_", "-") in _TOP_LEVEL:
+        if name in TOP_LEVEL:
             raise InputError(f"{name} belongs at the top of the study, above the first [table].")
     return flat
-
-
-_TOP_LEVEL = ("command", "title", "data", "seeds", "baseline", "random-search")
 
 
 def nested(flat: Mapping[str, Any]) -> dict[str, Any]:

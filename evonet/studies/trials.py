@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evonet.errors import InputError
-from evonet.registry.plugin import Plugin, described
+from evonet.registry.plugin import Plugin, error_text
 from evonet.search.describing import plain
 from evonet.studies import rivals
 
@@ -73,7 +73,7 @@ def perform(subject: Any, trials: Sequence[Trial]) -> list[Outcome]:
 
 
 def failure(error: BaseException) -> Outcome:
-    return {"error": str(error) if isinstance(error, InputError | RuntimeError) else described(error)}
+    return {"error": str(error) if isinstance(error, InputError | RuntimeError) else error_text(error)}
 
 
 def _outcome(subject: Any, trial: Trial) -> Outcome:

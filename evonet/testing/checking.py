@@ -8,7 +8,7 @@ from evonet.errors import InputError, unknown
 from evonet.network.blas import one_thread
 from evonet.options import Operator
 from evonet.registry.loading import resolve
-from evonet.registry.plugin import Plugin, described
+from evonet.registry.plugin import Plugin, error_text
 from evonet.testing import genetic, networks
 from evonet.testing.cases import Case, require
 
@@ -53,7 +53,7 @@ def _finding(name: str, case: Case, plugin: Plugin) -> Finding:
     try:
         case(plugin)
     except Exception as error:
-        return Finding(name, str(error) if isinstance(error, InputError) else described(error))
+        return Finding(name, str(error) if isinstance(error, InputError) else error_text(error))
     return Finding(name, None)
 
 

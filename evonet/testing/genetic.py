@@ -48,6 +48,7 @@ def picks(plugin: Plugin, scores: Sequence[float], sign: float = -1.0, rounds: i
     for generation in range(rounds):
         chosen += select(population, 2) + select(population, len(scores) + len(scores) % 2)
         select.observe(generation + 1, population, population)
+    select.odds(population)
     after = [(list(one), one.fitness.wvalues) for one in population]
     require(after == before, plugin, "changed the individuals that it was given")
     require(all(one in population for one in chosen), plugin, "picked an individual that it was not given")

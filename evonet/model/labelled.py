@@ -1,26 +1,14 @@
 """Reading labelled rows whose columns must mean what they meant in training."""
 
+import logging
 from collections.abc import Sequence
 from typing import Any
 
-import click
-
 from evonet.errors import InputError
-from evonet.tables.text import terminal_text
+from evonet.tables.matching import read_columns
 
+log = logging.getLogger(__name__)
 DIALECT = ("sheet", "decimal", "header", "encoding")
-
-threshold_option = click.option(
-    "--threshold",
-    type=float,
-    metavar="P",
-    help="Probability above which the second of two classes is predicted. Default: the model's.",
-)
-
-
-def print_skipped(frame: Any) -> None:
-    for note in frame.attrs.get("notes", ()):
-        click.echo(terminal_text(note), err=True)
 
 
 def read_labelled(
@@ -34,8 +22,6 @@ def read_labelled(
     target_in: str | None = None,
 ) -> tuple[Any, Any]:
     """The features and the target, without the rows that have no target. `target_in` is --target."""
-    from evonet.tables.matching import read_columns
-
     numeric, categorical = (
         ([*numeric, target], categorical) if task == "regression" else (numeric, [*categorical, target])
     )
@@ -48,10 +34,11 @@ def read_labelled(
         target_in=target_in,
         **dialect,
     )
-    print_skipped(frame)
+    for note in frame.attrs["notes"]:
+        log.warning("%s", note)
     labelled = frame[frame[target].notna()]
     if labelled.empty:
         raise InputError(f"No row of {data} has a value for {target!r}.")
     if len(labelled) < len(frame):
-        click.echo(f"Left out {len(frame) - len(labelled):,} of the rows, which have no target.", err=True)
+        log.warning("Left out %s of the rows, which have no target.", f"{len(frame) - len(labelled):,}")
     return labelled.drop(columns=target), labelled[target]
