@@ -9,7 +9,10 @@ import pandas as pd
 import pytest
 
 from evonet.errors import InputError
-from evonet.tables.reading import read_columns, read_table
+from evonet.tables.cells import parse_number
+from evonet.tables.matching import read_columns
+from evonet.tables.reading import read_table
+from evonet.tables.shapes import find_shapes
 
 WORDS = {
     "ascii": ["red", "dark blue", "a,b", "x;y", 'say "hi"', "=1+1", "<script>", "*/", "[bold]", "it's"],
@@ -127,3 +130,19 @@ def test_a_damaged_file_is_read_or_refused_but_never_crashes(tmp_path, seed):
                 path, numeric=["size"], categorical=[], verbatim=["outcome"], all_names=list(frame)
             )
             assert found["size"].dtype == np.float64
+
+
+@pytest.mark.parametrize("units", [["", " kg", "%", " €"], [" m2", " m3", " m0", " m²"]])
+@pytest.mark.parametrize("mark", ".,")
+def test_cells_parsed_by_shape_have_the_values_of_cells_parsed_alone(units, mark):
+    rng = np.random.default_rng(0)
+    pieces = [*"0123456789", "250", "007", *".,-+e ()$'\n\xa0\u2212\uff17\u200b³"]
+    cells = ["".join(rng.choice(pieces, rng.integers(1, 7))) + pick(rng, *units) for _ in range(3000)]
+    alone = {at: number for at, cell in enumerate(cells) if (number := parse_number(cell))}
+    shapes = find_shapes(cells)
+    found = {at: number for at, code in enumerate(shapes.codes) if (number := shapes.numbers[code])}
+    assert len(alone) > 500
+    assert [(at, n.mark, n.unit, n.is_ambiguous) for at, n in found.items()] == [
+        (at, n.mark, n.unit, n.is_ambiguous) for at, n in alone.items()
+    ]
+    assert shapes.values(np.array([*alone]), mark).tolist() == [float(n.plain(mark)) for n in alone.values()]

@@ -4,8 +4,8 @@ import pytest
 
 from evonet.errors import InputError
 from evonet.tables.labels import label_key, label_text
+from evonet.tables.matching import read_columns
 from evonet.tables.names import find_column
-from evonet.tables.reading import read_columns
 from evonet.tables.text import csv_text, terminal_text
 
 MODEL = {"numeric": ["body mass"], "categorical": ["kind"], "all_names": ["id", "y", "body mass", "kind"]}

@@ -62,9 +62,14 @@ def workbook(path, **sheets):
         "```csv\n" + PLAIN + "```\n",
         PLAIN.replace("\n", "\r\r\n"),
         PLAIN.replace(",", " , "),
+        PLAIN.replace("\n", ", \n"),
         PLAIN.replace(",", "   ").replace("\n", " \n  "),
         PLAIN.replace("y\n", "y,\n", 1),
         PLAIN.replace("3.5,", "a,b,y\n3.5,"),
+        "\ufeff" + PLAIN.replace("3.5,", '\ufeff"a",b,y\n3.5,'),
+        PLAIN.replace("y\n", "y\n---,--,---\n", 1) + "\n(4 rows affected)\n",
+        PLAIN.replace(",", " | ").replace("y\n", "y\n--:|:---|:-:\n", 1),
+        PLAIN.replace(",", " | ").replace("y\n", "y\n---+---+---\n", 1) + "(4 rows)\n",
         PLAIN.removesuffix("\n"),
         'a b y\n"1" 1.5 7 yes\n"2" 2.5 4 no\n"3" 3.5 9 yes\n"4" 4.5 2 no\n',
         "% note\n@RELATION r\n@attribute a real\n@attribute 'b' integer\n@attribute y {yes,no}\n@data\n%\n"
@@ -76,6 +81,7 @@ def test_layouts_give_the_clean_result(read, text, target):
     table = read(text, target)
     assert table.features.to_dict("list") == {"a": [1.5, 2.5, 3.5, 4.5], "b": [7, 4, 9, 2]}
     assert table.target.tolist() == ["yes", "no", "yes", "no"]
+    assert set(table.ignored) <= {"column1"}  # R's row names
 
 
 @pytest.mark.parametrize(
@@ -88,8 +94,12 @@ def test_layouts_give_the_clean_result(read, text, target):
         (["1 234,5", "1'000"], [1234.5, 1000]),
         (["\u22125", "(6)", "7-", "\uff18"], [-5, -6, -7, 8]),
         (["$1,200.50", "-$3", "4"], [1200.5, -3, 4]),
+        (["R$ 1.200,50", "R$ 3", "4"], [1200.5, 3, 4]),
+        (["\u20135", "\u202d12\u202c", "\u2013", "7\u200b"], [-5, 12, np.nan, 7]),
         (["12%", "7,5 %"], [12, 7.5]),
         (["1,5E-03", "2"], [0.0015, 2]),
+        (["12 m2", "#DIV/0!", "(0,25 m2)", "3e2 m2"], [12, np.nan, -0.25, 300]),
+        (["1\xa0234,5\xa0€", "9\u202f876,1 €", "0,30000000000000004"], [1234.5, 9876.1, 0.1 + 0.2]),
         (["1", " ", "-", "#DIV/0!", "None", "2"], [1, np.nan, np.nan, np.nan, np.nan, 2]),
     ],
 )
@@ -111,6 +121,19 @@ def test_utf16_needs_no_byte_order_mark(read, encoding):
     assert read(PLAIN.replace("a,b", "Лес,b").encode(encoding)).numeric == ["Лес", "b"]
 
 
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1251", ["возраст", "жирность"]),
+        ("cp1252", ["Größe", "Länge"]),
+        ("cp932", ["年齢", "クラス"]),
+        ("gbk", ["年龄", "价格"]),
+    ],
+)
+def test_code_pages_need_no_option(read, encoding, names):
+    assert read(PLAIN.replace("a,b", ",".join(names)).encode(encoding)).numeric == names
+
+
 def test_a_guessed_code_page_is_reported_and_can_be_overruled(read):
     content = PLAIN.replace("a,b", "Łódź,b").encode("cp1250")
     assert "--text-encoding" in read(content).notes[0]
@@ -125,10 +148,43 @@ def test_an_ambiguous_number_asks_for_the_decimal_mark(read, cell, separator):
     assert {read(text, decimal=mark).features["x"][1] for mark in ("point", "comma")} == {1234, 1.234}
 
 
-@pytest.mark.parametrize("typo", ["4o", "1.2.3", "inf", "1e999", "12 kg"])
+@pytest.mark.parametrize("typo", ["4o", "1.2.3", "inf", "1e999", "12 kg", "10³"])
 def test_a_mistyped_cell_is_an_error_with_its_place(read, typo):
     with pytest.raises(InputError, match="Row 404, column 'x'"):
         read("Title\n\n" + with_column([*np.arange(400) / 4, typo, 3]))
+
+
+def test_units_that_differ_in_a_digit_are_not_mixed(read):
+    with pytest.raises(InputError, match="Row 5, column 'x': '15 m3' is not a number in m2"):
+        read(with_column(["12 m2", "13 m2", "14 m2", "15 m3"]))
+
+
+@pytest.mark.parametrize("end", ["", "Source: the lab\n"])
+def test_cells_that_repeat_are_read_as_typed(read, end):
+    text = "price;member;y\n" + "1.200;true;TRUE\n2.500;false;FALSE\n" * 20 + end
+    with pytest.raises(InputError, match="could be 1.200 or 1200"):
+        read(text)
+    table = read(text, decimal="comma")
+    assert table.features[:2].to_dict("list") == {"price": [1200, 2500], "member": ["true", "false"]}
+    assert table.target[:2].tolist() == ["TRUE", "FALSE"]
+
+
+@pytest.mark.parametrize(
+    ("late", "values"),
+    [
+        ("-,a,no", [np.nan]),
+        (" 7 , a , no", [7]),
+        ('7, "a, b", no', [7]),
+        ('"1,234.5",a,no', [1234.5]),
+        ("X,kind,y", []),
+        (" , , ", []),
+        ("Second week, , ", []),
+    ],
+)
+def test_a_row_far_below_the_first_ones_is_judged_like_them(read, late, values):
+    table = read("x,kind,y\n" + "1.5,a,yes\n2.5,b,no\n" * 200 + f"{late}\n3.5,b,yes\n")
+    np.testing.assert_array_equal(table.features["x"][399:], [2.5, *values, 3.5])
+    assert not any("Dropped" in note for note in table.notes)
 
 
 def test_a_scale_with_an_open_end_is_categories(read):
@@ -204,7 +260,9 @@ def test_numbers_as_names_are_settled_by_the_target_or_asked_about(read):
         (np.arange(500.0).tobytes(), {}, "binary"),
         ('[{"a": 1, "y": 2}]', {}, "not a table"),
         (b"PK\x03\x04 cut short", {}, "not a readable workbook"),
+        ((PLAIN + "5.5,3,да\n6.5,1,д").encode()[:-1], {}, "--text-encoding"),
         (PLAIN + "5.5,3\n", {}, "Row 6 has 2 cells"),
+        ('a,b,y\n1,"x,z",yes\n2,w,no\n3,yes\n4,w,no\n', {}, "Row 4 has 2 cells"),
         (PLAIN + "5,5,3,no\n", {}, "Row 6 has 4 cells"),
         (PLAIN.replace("4,no", '4,"no'), {}, "Row 3 opens a quote"),
         (PLAIN, {"target": "yy"}, "Did you mean 'y'"),

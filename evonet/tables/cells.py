@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
 from typing import NamedTuple
 
 MISSING = frozenset(
@@ -14,8 +13,13 @@ MISSING_NUMBER = MISSING | {"-", "--", "\u2013", "\u2014", ".", "none", "missing
 CURRENCIES = "$€£¥₽₹"
 
 _PLAIN = re.compile(r"-?[0-9]+(\.([0-9]{1,2}|[0-9]{4,}))?")  # most cells, and never ambiguous
+_TYPOGRAPHY = {"\u2212": "-", "\u2013": "-", "\u2019": "'"} | dict.fromkeys(
+    "\u200b\u200e\u200f\u202c\u202d", ""
+)
+_RAISED = re.compile("[¹²³⁰⁴-⁹](?<=[0-9].)")
 _WITH_UNIT = re.compile(
-    rf"([-+]?)(?:([{CURRENCIES}]) ?)?([-+]?)([0-9.,](?:[0-9.,' ]*[0-9.])?)([eE][-+]?[0-9]+)?(-?)"
+    rf"([-+]?)(?:([{CURRENCIES}]|[A-Z]{{1,2}}\$) ?)?([-+]?)"
+    r"([0-9.,](?:[0-9.,' ]*[0-9.])?)([eE][-+]?[0-9]+)?(-?)"
     rf"(?: ?([%{CURRENCIES}]|°[CF]?)| ([^\W\d_][\w/.]{{0,5}}))?"
 )
 _DIGITS = {
@@ -53,12 +57,20 @@ def is_missing_number(cell: str) -> bool:
     return cell.strip().casefold() in MISSING_NUMBER
 
 
+def plain_typography(text: str) -> str:
+    """`text` with ordinary digits, signs and spaces. A raised digit stays apart: 10³ is not 103."""
+    if text.isascii():
+        return text
+    text = unicodedata.normalize("NFKC", _RAISED.sub(r"^\g<0>", text))
+    for typed, plain in _TYPOGRAPHY.items():  # str.translate is far slower on a whole column
+        text = text.replace(typed, plain)
+    return text
+
+
 def parse_number(cell: str) -> Number | None:
-    text = cell.strip()
+    text = plain_typography(cell).strip()
     if _PLAIN.fullmatch(text):
         return Number(text, None if "." in text else text, "")
-    if not text.isascii():
-        text = unicodedata.normalize("NFKC", text).replace("\u2212", "-").replace("\u2019", "'")
     if text.startswith("(") and text.endswith(")"):
         text = f"-{text[1:-1]}"
     match = _WITH_UNIT.fullmatch(text) if len(text) < 400 else None
@@ -79,8 +91,3 @@ def parse_number(cell: str) -> Number | None:
 
 def is_text(cell: str) -> bool:
     return not is_missing_number(cell) and parse_number(cell) is None
-
-
-def decimal_marks(cells: Iterable[str]) -> set[str]:
-    """The decimal marks that `cells` prove to be in use."""
-    return {number.mark for number in map(parse_number, cells) if number and number.mark}

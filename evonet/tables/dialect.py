@@ -14,15 +14,13 @@ from evonet.tables.documents import Document
 Record = list[str]
 
 _SEPARATORS = "\t;|, "  # the rarer a character is inside cells, the earlier it stands
-_EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\n')
-_LINE = re.compile(r".*\n|.+")
+_EXCEL_HINT = re.compile(rb'"?sep=(.)"?[,;\t]*\n')
 _HEAD_RECORDS, _HEAD_CELLS = 300, 20_000
 
 
 def records(document: Document) -> Iterator[Record]:
-    lines = (match[0] for match in _LINE.finditer(document.text))
     reader = csv.reader(
-        lines,
+        document.lines(),
         delimiter=document.separator or ",",
         quotechar=document.quote,
         escapechar=document.escape,
@@ -53,23 +51,24 @@ def head(document: Document) -> list[Record]:
 
 
 def with_separator(document: Document, separator: str) -> Document:
-    text = document.text
+    data = document.data
     if separator == " ":
-        text = "\n".join(line.strip() for line in text.replace("\t", " ").split("\n"))
-    return replace(document, text=text, separator=separator)
+        data = b"\n".join(line.strip() for line in data.replace(b"\t", b" ").split(b"\n"))
+    return replace(document, data=data, separator=separator)
 
 
 def settle_separator(document: Document, known_names: set[str]) -> Document:
     """`document` with its separator found. `known_names` are casefolded names of expected columns."""
     if document.separator:
         return document
-    if (hint := _EXCEL_HINT.match(document.text)) and hint[1] in _SEPARATORS:
-        return with_separator(replace(document, text=document.text[hint.end() :]), hint[1])
-    lines = [match[0][:20_000].rstrip("\n") for match in islice(_LINE.finditer(document.text), _HEAD_RECORDS)]
+    if (hint := _EXCEL_HINT.match(document.data)) and hint[1] in _SEPARATORS.encode():
+        return with_separator(replace(document, data=document.data[hint.end() :]), hint[1].decode())
+    lines = [line[:20_000].rstrip("\n") for line in islice(document.lines(), _HEAD_RECORDS)]
     lines = [line for line in lines if line.strip()]
     lines = [line for line in lines if not line.startswith("#")] or lines
-    start = replace(document, text="\n".join(lines)[:100_000])
-    fits = {separator: _fit(with_separator(start, separator)) for separator in _SEPARATORS}
+    start = "\n".join(lines)[:100_000]
+    sample = replace(document, data=start.encode())
+    fits = {separator: _fit(with_separator(sample, separator)) for separator in _SEPARATORS}
     if _commas_are_in_numbers(start) and any(fits[other][0] >= 0.8 * fits[","][0] for other in "\t;| "):
         del fits[","]
     best = max(regularity for regularity, _ in fits.values())
@@ -84,8 +83,8 @@ def settle_separator(document: Document, known_names: set[str]) -> Document:
     return with_separator(document, max(fits, key=merit))
 
 
-def _commas_are_in_numbers(document: Document) -> bool:
-    words = re.split(r"[ \t\n;|]", re.sub(r'"[^"]*"', "", document.text))
+def _commas_are_in_numbers(text: str) -> bool:
+    words = re.split(r"[ \t\n;|]", re.sub(r'"[^"]*"', "", text))
     return all(parse_number(word) for word in words if "," in word)
 
 

@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection
+from dataclasses import dataclass
 from itertools import pairwise, zip_longest
 from statistics import median_high
 
@@ -13,8 +13,9 @@ from evonet.tables.dialect import Record, head, settle_separator
 from evonet.tables.documents import Document
 from evonet.tables.labels import label_key, tidy
 from evonet.tables.limits import check_size
-from evonet.tables.names import find_column, name_key
+from evonet.tables.names import name_key
 
+_RULE = re.compile(r"(?=.*(---|===))[-=:+ ]+")  # as SQL clients and Markdown draw it
 _UNIT_OF_TEXT = re.compile(r"|-+|\(.*\)|\[.*\]")
 
 
@@ -25,7 +26,12 @@ class Layout:
     header: Record | None  # as typed; None if the names are made up
     start: int  # the first record of data
     sample: list[Record]  # the first rows of data
-    notes: list[str] = field(default_factory=list)
+    notes: list[str]
+
+    @property
+    def used_names(self) -> list[str]:
+        """The names, less the empty columns that trailing separators leave."""
+        return self.names[: max(map(extent, [self.header or [], *self.sample]))]
 
 
 def default_name(position: int) -> str:
@@ -41,9 +47,9 @@ def extent(record: Record) -> int:
     return next((at for at in range(len(record), 0, -1) if record[at - 1].strip()), 0)
 
 
-def find_layout(document: Document, header: bool | None, known_names: Collection[str] = ()) -> Layout:
+def find_layout(document: Document, header: bool | None, known_names: Collection[str]) -> Layout:
     """`known_names` are columns that the caller expects: a row that holds one is the header."""
-    if not document.text or document.text.isspace():
+    if not document.data or document.data.isspace():
         raise no_rows() if document.names else InputError("The file is empty. Save the table again.")
     document = settle_separator(document, {name.casefold() for name in known_names})
     top = head(document)
@@ -51,7 +57,7 @@ def find_layout(document: Document, header: bool | None, known_names: Collection
     if not rows:
         raise InputError(f"The file's first {len(top)} rows are empty. Put the table at its top.")
     columns = median_high(len(record) for _, record in rows)
-    check_size(rows=document.text.count("\n", 0, -1), columns=columns)
+    check_size(rows=document.count("\n") - document.data.endswith(b"\n"), columns=columns)
     if document.names:
         return _named(document, document.names, 0, [record for _, record in rows], [])
 
@@ -67,6 +73,9 @@ def find_layout(document: Document, header: bool | None, known_names: Collection
         sample = [first, *body]
         width = Counter(map(len, sample)).most_common(1)[0][0]
         return Layout(document, [default_name(n) for n in range(width)], None, at, sample, notes)
+    if body and _RULE.fullmatch("".join(body[0])):
+        at, _ = rest.pop(0)
+        notes.append(_skipped(document, at, body.pop(0), "as a line under the header"))
     if len(body) > 2 and _is_units_row(body[0], _numeric_columns(body[1:])):
         at = rest[0][0]
         notes.append(_skipped(document, at, body.pop(0), "as a row of units"))
@@ -209,37 +218,3 @@ def _has_row_names(header: Record, body: list[Record]) -> bool:
         and any(record[-1].strip() for record in body)
         and len({record[0] for record in body}) == len(body) > 2
     )
-
-
-def real_names(layout: Layout) -> list[str]:
-    """The names, less the empty columns that trailing separators leave."""
-    return layout.names[: max(map(extent, [layout.header or [], *layout.sample]))]
-
-
-def chosen_column(wanted: str | int | None, names: Sequence[str], layout: Layout) -> str | None:
-    """The one of `names` that a user means by a name, a position from 1, or "last"."""
-    if wanted is None:
-        return None
-    text = str(wanted).strip()
-    if isinstance(wanted, str) and wanted in names:
-        return wanted
-    if text.lower() == "last" and "last" not in map(name_key, names):
-        return names[-1]
-    if text.isdecimal():
-        if not 1 <= int(text) <= len(names):
-            raise InputError(f"There is no column {text}: positions run from 1 to {len(names)}.")
-        return names[int(text) - 1]
-    try:
-        return find_column(text, names)
-    except InputError as error:
-        if layout.header is None:
-            raise InputError(
-                f"There is no column {text!r}, as the file seems to have no header. "
-                f"Give a position from 1 to {len(names)}, or --header."
-            ) from error
-        raise
-
-
-def is_place(name: str) -> bool:
-    """A small number may be a position; a large one, such as a year, can only be a name."""
-    return name.lower() == "last" or (name.isdecimal() and len(name) < 4)

@@ -11,10 +11,12 @@ import pandas as pd
 from evonet.errors import InputError
 from evonet.files import StrPath
 from evonet.tables.columns import Column
-from evonet.tables.layout import Layout, chosen_column, default_name, extent, is_place, real_names
+from evonet.tables.decimals import decimal_mark, decimal_rule
+from evonet.tables.layout import Layout, default_name, extent
 from evonet.tables.names import find_column, name_key
+from evonet.tables.roles import chosen_column, is_place
 from evonet.tables.rows import read_rows
-from evonet.tables.sources import decimal_mark, decimal_rule, open_table
+from evonet.tables.sources import open_table
 
 
 def read_columns(
@@ -86,7 +88,7 @@ def _names(layout: Layout, wanted: list[str], all_names: Sequence[str], target: 
         never_named and needed.isdisjoint(set(layout.names) & set(all_names))
     )
     if not (by_position and all_names):
-        return real_names(layout) if layout.header else layout.names
+        return layout.used_names if layout.header else layout.names
     width, used = len(layout.names), max(map(extent, layout.sample), default=0)
     spare = [name for name in all_names if name not in needed] if target is None else [target]
     without_target = [name for name in all_names if name != spare[0]] if len(spare) == 1 else []

@@ -1,6 +1,6 @@
 """Reading a table to learn from."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any, get_args
 
 import numpy as np
@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from evonet.errors import InputError, unknown
 from evonet.files import StrPath
-from evonet.tables.columns import Column, DecimalRule
-from evonet.tables.layout import Layout, chosen_column, is_place, real_names
-from evonet.tables.matching import read_columns
-from evonet.tables.names import name_key
+from evonet.tables.columns import Column
+from evonet.tables.decimals import DecimalRule, decimal_mark, decimal_rule
+from evonet.tables.parsing import is_blank
+from evonet.tables.roles import ColumnName, check_roles, chosen_column, chosen_columns, is_place
 from evonet.tables.rows import read_rows
 from evonet.tables.screening import (
     ROW_NUMBERS,
@@ -21,13 +21,10 @@ from evonet.tables.screening import (
     why_not_numbers,
     wild_cells,
 )
-from evonet.tables.sources import decimal_mark, decimal_rule, open_table
+from evonet.tables.sources import open_table
 from evonet.tables.table import Table, Task
 from evonet.tables.targets import read_target
 
-__all__ = ["read_columns", "read_table"]
-
-ColumnName = str | int
 _MOST_NOTES = 12
 
 
@@ -57,12 +54,12 @@ def read_table(
     by_name = isinstance(target, str) and not is_place(target)
     layout = open_table(source, sheet, header, encoding, [str(target)] if by_name else [])
     document = layout.document
-    names = real_names(layout)
+    names = layout.used_names
 
     goal = chosen_column(target if target is not None else document.target, names, layout)
     grouping = chosen_column(groups, names, layout)
-    as_text, dropped, kept = (_find_all(wanted, names, layout) for wanted in (categorical, ignore, keep))
-    _check_roles(goal, grouping, dropped, kept)
+    as_text, dropped, kept = (chosen_columns(wanted, names, layout) for wanted in (categorical, ignore, keep))
+    check_roles(goal, grouping, dropped, kept)
     as_text |= {names[at] for at in document.categorical}
     if target is None or goal == document.target:
         task = task or document.task
@@ -73,7 +70,7 @@ def read_table(
     columns = {
         name: Column(name, cells, rows.numbers)
         for at, (name, cells) in enumerate(zip(layout.names, rows.columns, strict=True))
-        if at < len(names) or not pd.isna(cells).all()
+        if at < len(names) or not is_blank(cells).all()
     }
     table = Table(pd.DataFrame(), row_numbers=rows.numbers, all_names=list(columns))
     table.exhaustive = document.exhaustive
@@ -98,32 +95,6 @@ def read_table(
     index = names[0] if layout.header and not layout.header[0].strip() else None
     _add_features(table, inputs, numeric, kept | as_text, index, decimals)
     return table
-
-
-def _find_all(wanted: Iterable[ColumnName], names: Sequence[str], layout: Layout) -> set[str]:
-    """The columns in `wanted`. The command line splits lists at commas, which a name may hold."""
-    parts = [wanted] if isinstance(wanted, str | int) else list(wanted)
-    with_commas = {name_key(name) for name in names if "," in name} if len(parts) > 1 else set()
-    longest = max((name.count(",") + 1 for name in with_commas), default=1)
-    found = set()
-    while parts:
-        joined = {count: ",".join(map(str, parts[:count])) for count in range(2, longest + 1)}
-        count = max((count for count, text in joined.items() if name_key(text) in with_commas), default=1)
-        found.add(str(chosen_column(joined.get(count, parts[0]), names, layout)))
-        del parts[:count]
-    return found
-
-
-def _check_roles(goal: str | None, grouping: str | None, dropped: set[str], kept: set[str]) -> None:
-    for clash, roles in (
-        ({goal} & dropped, "--target and --ignore"),
-        ({goal} & kept, "--target and --keep"),
-        ({goal} & {grouping} - {None}, "--target and --groups"),
-        ({grouping} & kept, "--groups and --keep"),
-        (kept & dropped, "--keep and --ignore"),
-    ):
-        for name in clash:
-            raise InputError(f"Column {name!r} is given to both {roles}. Leave it out of one.")
 
 
 def _dropped_note(goal: str, numbers: NDArray[np.int64]) -> str:

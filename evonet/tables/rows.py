@@ -1,9 +1,8 @@
-"""Which records are data, and parsing them into columns."""
+"""Which records are rows of data."""
 
 import csv
 import io
 import re
-import warnings
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -14,13 +13,14 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from evonet.errors import InputError
-from evonet.tables.cells import MISSING, decimal_marks, is_text, parse_number
+from evonet.tables.cells import is_missing, is_text, parse_number
 from evonet.tables.dialect import Record, records
 from evonet.tables.documents import Document
 from evonet.tables.layout import Layout, extent, filled, no_rows, skipped_note
 from evonet.tables.names import name_key
+from evonet.tables.parsing import Parser, holds_numbers, is_blank
+from evonet.tables.shapes import decimal_marks
 
-_NA_VALUES = sorted(MISSING | {marker.upper() for marker in MISSING} | {"NaN"})
 _END = "\n\uffff"  # a last line that no text holds
 _PLAIN = {mark: re.compile(rf"[-+]?[0-9]*[{mark}]?[0-9]*([eE][-+]?[0-9]+)? *") for mark in ".,"}
 _TOTAL = re.compile(r'[\s,;|"]*((grand )?totals?|sum|mean|average|итого|всего|summe|gesamt)\b:?', re.I)
@@ -52,10 +52,7 @@ def read_rows(
     mark = decimal or ("," if marks == {","} else ".")
     # Where 1.234 might be thousands, only the whole column can tell.
     in_doubt = not decimal and (len(marks) == 2 or (not marks and document.separator == ";"))
-    numeric = set() if in_doubt else _plain_columns(layout.sample, width, mark) - {*as_text, *verbatim}
-    sampled = enumerate(zip(*layout.sample, strict=False))
-    repeating = {at for at, cells in sampled if 4 * len(set(cells)) < len(cells)}
-    parser = _Parser(width, mark, numeric, verbatim, repeating)
+    parser = _parser(layout, mark, range(width) if in_doubt else as_text, verbatim)
 
     columns = _parse_if_clean(layout, parser)
     if columns is not None:
@@ -69,89 +66,33 @@ def read_rows(
         writer.writerow(record[:width] + [""] * (width - len(record)))
     if not numbers:
         raise no_rows()
-    cleaned = Document(stream.getvalue(), ",")
-    columns = parser.parse(cleaned)
-    if failed := parser.failed(columns):
-        columns = replace(parser, numeric=numeric - failed).parse(cleaned)
+    columns = parser.parse(Document(stream.getvalue().encode(), ","))
     more = [f"Skipped {len(notes) - 5:,} more rows that are not data."] if len(notes) > 5 else []
     return Rows(columns, np.array(numbers), marks, notes[:5] + more)
 
 
-def _plain_columns(sample: list[Record], width: int, mark: str) -> set[int]:
+def _parser(layout: Layout, mark: str, as_text: Collection[int], verbatim: Collection[int]) -> Parser:
+    """A parser for what the first rows show. It mends a wrong guess, which only costs time."""
     is_plain = _PLAIN[mark].fullmatch
-    other = {at for row in sample[:20] for at, cell in enumerate(row) if not is_plain(cell) and is_text(cell)}
-    return set(range(width)) - other
+    spelled = {
+        at
+        for record in layout.sample[:20]
+        for at, cell in enumerate(record)
+        if not (is_plain(cell) or is_missing(cell))
+    }
+    width = len(layout.names)
+    sampled = enumerate(zip(*(record for record in layout.sample if len(record) >= width), strict=False))
+    repeating = {at for at, cells in sampled if at in spelled and 4 * len(set(cells)) < len(cells)}
+    return Parser(width, mark, set(range(width)).difference(spelled, as_text, verbatim), repeating, verbatim)
 
 
-class _Chunks(io.TextIOBase):
-    """Text as a stream. StringIO would first copy it at four bytes a character."""
-
-    def __init__(self, text: str, start: int) -> None:
-        self._text, self._position = text, start
-
-    def read(self, size: int | None = -1) -> str:
-        start = self._position
-        self._position = len(self._text) if size is None or size < 0 else start + size
-        return self._text[start : self._position]
-
-
-@dataclass
-class _Parser:
-    width: int
-    mark: str
-    numeric: set[int]
-    verbatim: Collection[int]
-    repeating: set[int]  # pandas codes these as it reads, which spares a pass over their text
-
-    def parse(self, document: Document, skip: int = 0) -> list[NDArray[Any]]:
-        # pandas is a fifth slower when it has rows or spaces to skip, so it is asked to only if need be.
-        start = 0
-        for _ in range(skip):
-            start = document.text.find("\n", start) + 1 or len(document.text)
-        leading_space = re.compile(f" (?<![^{re.escape(document.separator or ',')}\n] )")
-        is_padded = document.text.find(" ", start) >= 0 and bool(leading_space.search(document.text, start))
-
-        def read(**options: Any) -> dict[int, Any]:
-            frame = pd.read_csv(
-                _Chunks(document.text, start),
-                sep=document.separator,
-                quotechar=document.quote,
-                escapechar=document.escape,
-                decimal=self.mark,
-                skipinitialspace=is_padded,
-                skip_blank_lines=False,
-                header=None,
-                names=range(self.width),
-                index_col=False,
-                **options,
-            )
-            return {
-                at: cells.array if cells.dtype == "category" else cells.to_numpy()
-                for at, cells in frame.items()
-            }
-
-        texts = {
-            at: "category" if at in self.repeating else object for at in set(range(self.width)) - self.numeric
-        }
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # `failed` finds such columns
-            warnings.simplefilter("error", pd.errors.ParserWarning)  # a long row would lose cells
-            columns = read(dtype=texts or None, keep_default_na=False, na_values=_NA_VALUES)
-            if self.verbatim:
-                columns |= read(dtype=object, usecols=sorted(set(self.verbatim)), na_filter=False)
-        return list(columns.values())
-
-    def failed(self, columns: list[NDArray[Any]]) -> set[int]:
-        return {at for at in self.numeric if columns[at].dtype.kind not in "if"}
-
-
-def _parse_if_clean(layout: Layout, parser: _Parser) -> list[NDArray[Any]] | None:
-    """The columns in one pass, unless some record may be other than a whole row of data."""
-    text = layout.document.text
-    text = text.rstrip("\n") if text.endswith("\n\n") else text
-    document = replace(layout.document, text=text)
+def _parse_if_clean(layout: Layout, parser: Parser) -> list[NDArray[Any]] | None:
+    """The columns straight from the text, unless some record may be other than a whole row of data."""
+    data = layout.document.data
+    data = data.rstrip(b"\n") if data.endswith(b"\n\n") else data
+    document = replace(layout.document, data=data)
     above = list(islice(records(document), layout.start))
-    last_line = text[text.rfind("\n", 0, -1) + 1 :]
+    last_line = data[data.rfind(b"\n", 0, -1) + 1 :].decode()
     has_odd_top = any(document.quote in cell or "\n" in cell for record in above for cell in record)
     if parser.width < 2 or has_odd_top or _TOTAL.match(last_line):
         return None
@@ -159,26 +100,35 @@ def _parse_if_clean(layout: Layout, parser: _Parser) -> list[NDArray[Any]] | Non
         columns = parser.parse(document, layout.start)
     except (ValueError, pd.errors.ParserWarning):
         return None
-    if not len(columns[0]) or parser.failed(columns):
+    unfinished = np.flatnonzero(is_blank(columns[-1]))
+    if len(unfinished) and _may_have_short_row(document, above, columns, parser.mark):
         return None
+    for cells in columns[1:-1] if len(unfinished) else ():
+        unfinished = unfinished[is_blank(cells[unfinished])]
+    # What is left has a first cell at most: an empty row or a remark.
+    return None if not len(columns[0]) or len(unfinished) or _may_repeat_header(layout, columns) else columns
 
-    def empty(at: int, rows: Any = slice(None)) -> Any:
-        return columns[at][rows] == "" if at in parser.verbatim else pd.isna(columns[at][rows])
 
-    short = np.flatnonzero(empty(parser.width - 1))
-    if len(short):
-        separators = len(columns[0]) * (parser.width - 1) + sum(len(record[1:]) for record in above)
-        if document.separator == " " or text.count(document.separator or ",") != separators:
-            return None
-        for at in range(1, parser.width - 1):
-            short = short[empty(at, short)]
-    if len(short):
-        return None
-    if layout.header and not any(is_text(layout.header[at]) for at in parser.numeric):
-        cells = {name_key(str(cell)) for cell in pd.unique(columns[-1])}
-        if name_key(layout.header[-1]) in cells or not is_text(layout.header[-1]):
-            return None
-    return columns
+def _may_have_short_row(
+    document: Document, above: list[Record], columns: list[NDArray[Any]], mark: str
+) -> bool:
+    """pandas pads a short row with empty cells, so only the count of separators can show it."""
+    separator = document.separator or ","
+    if separator in (" ", mark):
+        return True
+    texts = [np.asarray(cells)[pd.notna(cells)] for cells in columns if not holds_numbers(cells)]
+    inside = sum("".join(cells).count(separator) for cells in [*above, *texts])
+    between = len(columns[0]) * (len(columns) - 1) + sum(len(record[1:]) for record in above)
+    return document.count(separator) != inside + between
+
+
+def _may_repeat_header(layout: Layout, columns: list[NDArray[Any]]) -> bool:
+    """One column that lacks its own name rules it out, so the quickest to search is asked."""
+    named = [pair for pair in zip(layout.header or [], columns, strict=False) if is_text(pair[0])]
+    if not named or any(holds_numbers(cells) for _, cells in named):
+        return False
+    name, cells = min(named, key=lambda pair: len(pd.unique(pair[1][:1000])))
+    return name_key(name) in {name_key(str(cell)) for cell in pd.unique(cells)}
 
 
 def _data_records(
@@ -187,7 +137,7 @@ def _data_records(
     """Each row of data with its number. Adds to `notes` what it skips."""
     width = len(layout.names)
     least = extent(layout.header) if layout.header else min(width, max(map(extent, layout.sample)))
-    header = [name_key(cell) for cell in (layout.header or [])[:least]]
+    header = (layout.header or [])[:least]
     may_repeat = any(map(is_text, header))
     first_cells = [record[0] for record in layout.sample]
     starts_with_numbers = 2 * sum(parse_number(cell) is not None for cell in first_cells) > len(first_cells)
@@ -212,7 +162,7 @@ def _data_records(
                 yield number, _checked(number, record, least, width)
         waiting.clear()
 
-    closed = replace(layout.document, text=layout.document.text.removesuffix("\n") + _END)
+    closed = replace(layout.document, data=layout.document.data.removesuffix(b"\n") + _END.encode())
     numbered = enumerate(records(closed), layout.document.lines_above + 1)
     for number, record in islice(numbered, layout.start, None):
         # An open quote swallows every line after it, and so the mark at the end.
@@ -221,7 +171,7 @@ def _data_records(
         if record == [_END.strip()]:
             break
         first = next((cell for cell in record if cell.strip()), "")
-        if not first or (width > 1 and not any(map(str.strip, record[1:])) and is_text(first)):
+        if not first or (width > 1 and not any(map(str.strip, record[1:])) and _is_prose(first)):
             waiting.append((number, record))
         elif _TOTAL.fullmatch(first.strip()) and filled(record) > 1:
             totals += 1
@@ -236,9 +186,16 @@ def _data_records(
     yield from release(at_end=True)
 
 
-def _repeats(record: Record, header: list[str]) -> bool:
-    return len(record) >= len(header) and all(
-        name_key(cell) == name for cell, name in zip(record, header, strict=False)
+def _is_prose(cell: str) -> bool:
+    return is_text(cell) or cell.endswith(" rows)")  # SQL clients end with (4 rows), which is no -4
+
+
+def _repeats(record: Record, header: Record) -> bool:
+    # Most rows fall at the first letter, which is much the quicker test.
+    return (
+        len(record) >= len(header)
+        and record[0].strip()[:1].casefold() == header[0].strip()[:1].casefold()
+        and all(name_key(cell) == name_key(name) for cell, name in zip(record, header, strict=False))
     )
 
 

@@ -16,7 +16,9 @@ from evonet.tables.table import Task
 def _document(features: pd.DataFrame, target: object, task: Task, exhaustive: bool = False) -> Document:
     text = features.assign(target=target).to_csv(index=False, header=False, lineterminator="\n")
     names = [*features.columns, "target"]
-    return Document(text, ",", names=names, marks={"."}, target="target", task=task, exhaustive=exhaustive)
+    return Document(
+        text.encode(), ",", names=names, marks={"."}, target="target", task=task, exhaustive=exhaustive
+    )
 
 
 def _from_sklearn(loader: str, task: Task = "classification", **options: bool) -> Document:

@@ -1,18 +1,16 @@
 """Opening a path or a sample's name, for training and for prediction alike."""
 
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from pathlib import Path
 
-from evonet.errors import InputError, unknown
+from evonet.errors import InputError
 from evonet.files import StrPath
-from evonet.tables.columns import Column, DecimalRule
-from evonet.tables.documents import open_file
+from evonet.tables.documents import Document, open_text
 from evonet.tables.layout import Layout, find_layout
-from evonet.tables.rows import Rows
+from evonet.tables.limits import check_size
 from evonet.tables.samples import SAMPLES, is_sample, open_sample
-
-DECIMAL_MARKS = {"point": ".", "comma": ",", ".": ".", ",": ","}
+from evonet.tables.workbooks import is_workbook, open_workbook
 
 
 def open_table(
@@ -27,19 +25,22 @@ def open_table(
     if is_sample(name) and not os.path.isfile(path):  # noqa: PTH113
         document = open_sample(name)
     elif os.path.lexists(path):
-        document = open_file(path, sheet, encoding)
+        document = _open_file(path, sheet, encoding)
     else:
         raise InputError(f"There is no file {name!r}. Give a table file or a sample: {', '.join(SAMPLES)}.")
     return find_layout(document, header, known_names)
 
 
-def decimal_mark(decimal: str | None) -> str | None:
-    if decimal is not None and decimal not in DECIMAL_MARKS:
-        raise unknown("decimal mark", decimal, ["point", "comma"])
-    return decimal and DECIMAL_MARKS[decimal]
-
-
-def decimal_rule(layout: Layout, rows: Rows, chosen: str | None, numeric: Iterable[Column]) -> DecimalRule:
-    is_text_file = layout.document.marks is None
-    marks = rows.marks.union(*(column.marks for column in numeric if is_text_file))
-    return DecimalRule(chosen, marks, is_text_file, point_is_usual=layout.document.separator != ";")
+def _open_file(path: Path, sheet: str | int | None, encoding: str | None) -> Document:
+    try:
+        if path.is_dir():
+            raise InputError(f"{path} is a folder. Give a table file.")
+        check_size(size=path.stat().st_size)
+        data = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    if is_workbook(data):
+        return open_workbook(data, sheet)
+    if sheet is not None:
+        raise InputError(f"{path} is not a workbook, so it has no sheets. Leave out --sheet.")
+    return open_text(data, encoding)

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from evonet.errors import InputError
-from evonet.tables.columns import FEW_VALUES, Column, DecimalRule
+from evonet.tables.columns import FEW_VALUES, Column
+from evonet.tables.decimals import DecimalRule
 from evonet.tables.screening import near_duplicates, wild_cells
 from evonet.tables.table import Task
 
