@@ -3,6 +3,7 @@
 import codecs
 import io
 import re
+import shutil
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -53,6 +54,8 @@ class Document:
 
 
 def open_text(data: bytes, encoding: str | None) -> Document:
+    if b"\r\r\n" in data[:4096]:  # Python's csv module writes these on Windows
+        data = data.replace(b"\r\r\n", b"\n")
     data, notes = _as_utf8(data, encoding)
     start = data[:4096]
     if len(_CONTROL.findall(start)) > 1 + len(start) / 25 or _OTHER_FORMAT.match(start):
@@ -60,9 +63,6 @@ def open_text(data: bytes, encoding: str | None) -> Document:
     data = data.removesuffix(b"\x1a").replace(b"\0", b"")
     if not data.isascii():
         data = data.replace(codecs.BOM_UTF8, b"")  # files joined end to end have several
-    if b"\r" in data:
-        data = data.replace(b"\r\r\n", b"\n") if b"\r\r\n" in start else data
-        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     document = _arff(data.decode()) if _ARFF_START.match(data) else Document(data)
     document.notes += notes
     return document
@@ -90,15 +90,17 @@ def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, list[str]]:
     if found is None:
         raise _not_a_table()
     # chardet has checked all but a last letter that is cut short, so a large file need not be copied.
-    if not encoding and found in ("ascii", "utf-8") and data[-2:].isascii():
+    if not encoding and found in ("ascii", "utf-8") and data[-2:].isascii() and b"\r" not in data:
         return data, []
+    recoded = io.BytesIO()
     try:
-        data = data.decode(found).encode()
+        text = io.TextIOWrapper(io.BytesIO(data), found)  # this also turns every line end into LF
+        shutil.copyfileobj(text, codecs.getwriter("utf-8")(recoded))
     except (LookupError, UnicodeError) as error:
         how = f"with --text-encoding {found}" if encoding else f"as {found}, so give --text-encoding"
-        raise InputError(f"Cannot read the file {how}: {error}.") from error
+        raise InputError(f"Cannot read the file {how}: {getattr(error, 'reason', error)}.") from error
     note = f"Read the text as {found}. If letters look wrong, give --text-encoding."
-    return data, [note] if not encoding and found in _CODE_PAGES else []
+    return recoded.getvalue(), [note] if not encoding and found in _CODE_PAGES else []
 
 
 def _arff(text: str) -> Document:
