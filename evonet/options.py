@@ -62,7 +62,8 @@ def validated(name: str, annotation: Any, value: Any) -> Any:
     try:
         return _validator(annotation).validate_python(value)
     except ValidationError as error:
-        allowed = " or ".join(dict.fromkeys(e["msg"].removeprefix("Input should ") for e in error.errors()))
+        demands = (e["msg"].removeprefix("Input should ").partition(", unable to")[0] for e in error.errors())
+        allowed = " or ".join(dict.fromkeys(demands))
         raise InputError(f"Option {name} should {allowed}; got {value!r}.") from None
 
 

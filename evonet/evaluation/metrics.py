@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from evonet.errors import InputError, unknown
-from evonet.model.model import positions, probabilities
-from evonet.network.functions import Array
+from evonet.model.model import positions
+from evonet.network.functions import Array, probabilities
 
 # Each is reported as an error: lower is better.
 FOR_CLASSES = {

@@ -11,8 +11,7 @@ from evonet.errors import InputError
 from evonet.files import StrPath
 from evonet.model.columns import Column, check_finite, matched_columns
 from evonet.model.preprocessing import CategoryInput, Input, Target, encode
-from evonet.network.functions import FUNCTIONS, Array
-from evonet.network.functions import probabilities as probabilities
+from evonet.network.functions import FUNCTIONS, Array, probabilities
 from evonet.network.graph import Network, row_blocks
 
 
@@ -126,9 +125,13 @@ def input_groups(inputs: Sequence[Input]) -> dict[str, list[int]]:
     return groups
 
 
+def unwrapped(subject: Any) -> Any:
+    """The model inside a result or a fitted estimator. Anything else is returned as it is."""
+    return getattr(subject, "model_", None) or getattr(subject, "model", subject)
+
+
 def model_of(subject: Any) -> Model:
-    """The model inside a result or a fitted estimator."""
-    model = getattr(subject, "model_", None) or getattr(subject, "model", subject)
+    model = unwrapped(subject)
     if not isinstance(model, Model):
         raise InputError(f"Give a model, a result or a fitted estimator; got {type(subject).__name__}.")
     return model

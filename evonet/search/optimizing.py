@@ -113,7 +113,7 @@ def start_evolution(
 def _optimum(job: Job, session: Session) -> Optimum:
     evolution = job.evolution
     if evolution is None or (best := evolution.best) is None:
-        raise InputError("The fitness of every candidate was NaN, so there is no best one.")
+        raise InputError("The fitness of every candidate was NaN or infinitely bad, so there is no best one.")
     progress = evolution.progress
     return Optimum(
         best=best,

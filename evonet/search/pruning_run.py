@@ -12,7 +12,7 @@ from evonet.errors import InputError
 from evonet.model.adopting import adopted
 from evonet.model.columns import chosen, matched_columns
 from evonet.model.dataset import Dataset, is_table
-from evonet.model.model import Model
+from evonet.model.model import Model, unwrapped
 from evonet.model.storage import load
 from evonet.options import PruneOptions
 from evonet.search.plan import delivery_plan
@@ -80,7 +80,7 @@ def prune(
 def _as_model(model: Any, X: Any, y: Any) -> Model:
     if isinstance(model, str | Path):
         return load(model)
-    model = getattr(model, "model_", None) or getattr(model, "model", model)
+    model = unwrapped(model)
     if isinstance(model, Model):
         return model
     network = model.checked() if isinstance(model, Network) else Network.from_sklearn(model)
