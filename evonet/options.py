@@ -184,6 +184,7 @@ class TopologyOptions(CandidateOptions, DeliveryOptions, OptimizeOptions):
 @dataclass(kw_only=True, repr=False, eq=False)
 class TwoStageOptions(TopologyOptions):
     preset: Literal["default", "paper"] = option("default", "Tuned settings, or the paper's to the letter.")
+    distil: bool = option(True, "On a small table of classes, also learn from a committee of large models.")
     outer: dict[str, Any] | None = option(None)
     inner: dict[str, Any] | None = option(None)
 

@@ -153,3 +153,20 @@ def test_a_saved_choice_remembers_its_metric_but_not_anothers_error(rare, quick)
 def test_the_names_of_columns_do_not_change_the_model(ring, quick):
     named = evonet.reduce(pd.DataFrame(ring[0], columns=list("vwxyz")), ring[1], **quick)
     assert named.history == evonet.reduce(*ring, **quick).history
+
+
+def test_of_hundreds_of_categories_the_few_that_matter_are_found(quick):
+    codes = np.random.default_rng(0).integers(30, size=(1500, 6))
+    X = pd.DataFrame(np.char.add("k", codes.astype(str))).add_prefix("c")
+    y = (codes[:, 0] < 3) | (codes[:, 1] == 7)
+    result = evonet.reduce(X, y, keep=["c5"], **quick | {"cv": None})
+    assert {"c0=k0", "c0=k1", "c0=k2", "c1=k7"} <= {item.name for item in result.model.inputs}
+    assert "c5" in result.model.columns and len(result.model.inputs) < 10
+    assert (result.predict(X) == y).all()
+
+
+def test_evolve_narrows_a_table_of_more_columns_than_rows(quick):
+    X = np.random.default_rng(0).normal(size=(1200, 600))
+    y = X[:, 5] + X[:, 400] > 0
+    result = evonet.evolve(X[:200], y[:200], **quick | {"cv": None})
+    assert (result.predict(X[200:]) == y[200:]).mean() > 0.9

@@ -1,6 +1,6 @@
 """Training rows in the form that the trainer, the curvature and pruners read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -41,6 +41,10 @@ class Rows:
 
     def __len__(self) -> int:
         return len(self.weights)
+
+    def joined(self, other: "Rows") -> "Rows":
+        x, targets = np.hstack([self.x, other.x]), np.hstack([self.targets, other.targets])
+        return replace(self, x=x, targets=targets, weights=np.hstack([self.weights, other.weights]))
 
     @cached_property
     def class_entropy(self) -> float:

@@ -34,7 +34,7 @@ def misfit(step: Step, rows: Rows) -> float:
 
     A rare class leaves little to explain, so there it is scaled up to what even classes would give.
     """
-    mean = step.objective / len(rows)
+    mean = step.objective / float(rows.weights.sum())
     if step.network.output == "identity":
         return math.log(max(mean, 1e-12)) / 2
     return mean / min(1.0, max(rows.class_entropy, 1e-3) / EVEN_ENTROPY)

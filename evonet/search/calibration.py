@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -13,7 +13,7 @@ from evonet.errors import InputError
 from evonet.evaluation.metrics import stake
 from evonet.evaluation.sampling import Sample, subsample
 from evonet.model.dataset import Dataset
-from evonet.model.preprocessing import far_fetched, fit_inputs, fit_target
+from evonet.model.preprocessing import Input, far_fetched, fit_inputs, fit_target
 from evonet.network.blas import one_thread
 from evonet.options import CandidateOptions
 from evonet.registry.loading import resolve
@@ -98,21 +98,22 @@ def calibrate(
         dataset, plan, seed, searching, plain, target, plan.decay or 1.0, plan.activation or "tanh"
     )
     check(problem)
-    ranking, clear = (screened(problem) if screen else None) or ([], 0)
+    kept, *narrower = screened(problem) if screen else [list(range(len(plain)))]
 
-    def pilot(inputs: Any, columns: list[str]) -> TableProblem:
-        return replace(problem, plan=smooth_plan(plan, dataset), inputs=inputs).changed(columns or None)
+    def pilot(inputs: Sequence[Input], places: list[int]) -> TableProblem:
+        chosen = tuple(inputs[place] for place in sorted(places))
+        return replace(problem, plan=smooth_plan(plan, dataset), inputs=chosen)
 
     sizes = sorted({min(size, 2 * len(plain) + 1) for size in HIDDEN})
-    inputs, trial, size = plain, pilot(plain, ranking), sizes[0]
+    inputs, trial, size = plain, pilot(plain, kept), sizes[0]
     shape = size if hidden is None else hidden
     error, trivial = error_of(trial, shape), error_of(trial.changed(()), 0)
-    if clear < len(ranking):
-        rival = pilot(plain, ranking[:clear])
+    for places in narrower:
+        rival = pilot(plain, places)
         if (other := error_of(rival, shape)) < error:
-            trial, error = rival, other
+            kept, trial, error = places, rival, other
     if tamed != plain and not plan.paper:
-        rival = pilot(tamed, list(trial.groups))
+        rival = pilot(tamed, kept)
         if (other := error_of(rival, shape)) < (1 - GAIN) * error:
             inputs, trial, error = tamed, rival, other
     trial, error = with_best_decay(trial, shape, deadline, error)
@@ -125,7 +126,7 @@ def calibrate(
 
     at_stake = stake(error, trivial, dataset.classes is not None)
     problem = replace(problem, inputs=inputs, decay=trial.decay, activation=trial.activation, stake=at_stake)
-    search = problem.changed([name for name in problem.groups if name in trial.groups])
+    search = problem.only(trial.inputs)
     return Calibrated(search, on_rows(problem, pruning), everything, size)
 
 

@@ -12,15 +12,16 @@ from evonet.model.dataset import Dataset
 from evonet.model.model import Model
 from evonet.model.preprocessing import far_fetched, plausible_range
 from evonet.pruning.paths import USUAL_PENALTY
-from evonet.search.levels import ALL_INPUTS, FULL, TRIVIAL, Level
+from evonet.search.levels import ALL_INPUTS, FULL, LINEAR, TRIVIAL, Level
 from evonet.search.plan import Plan
 
-# Doubling the weights, or the inputs, must cut the error by this share of the stake.
-LEVEL_COSTS = 0.03, 0.05
+# Doubling the weights, doubling the inputs, and having hidden neurons must each gain this share of the stake.
+LEVEL_COSTS = {"classification": (0.03, 0.065, 0.03), "regression": (0.03, 0.025, 0.0)}
 # A few hundred rows choose badly among forty levels, so one must beat the usual by this many standard errors.
 CAUTION = 1.5
-# This level is right nearly as often, so only this share of the caution stands in its way.
-RUNNER_UP, RUNNER_UP_CAUTION = Level(ALL_INPUTS, 2 * USUAL_PENALTY), 0.3
+# These levels are right nearly as often, so only this share of the caution stands in their way.
+RUNNERS_UP = Level(ALL_INPUTS, 2 * USUAL_PENALTY), Level(LINEAR.family, USUAL_PENALTY)
+RUNNER_UP_CAUTION = 0.3
 # An error rate runs at about 4/3 of the Brier score. Their mean chooses better than either.
 RATE_TO_BRIER = 0.75
 
@@ -30,6 +31,12 @@ class Part(NamedTuple):
 
     models: Mapping[Level, Model]
     rows: Array
+
+
+def _bulk(model: Model) -> tuple[float, float, float]:
+    """What `LEVEL_COSTS` are paid for."""
+    size = model.size
+    return np.log2(size["weights"]), np.log2(size["inputs"] or 1), size["hidden"] > 0
 
 
 class Evidence:
@@ -49,8 +56,7 @@ class Evidence:
         if dataset.classes is None:  # a mistyped target must not decide between levels
             self._trusted = self.weights * ~far_fetched(truth[0])
             truth = truth.clip(*plausible_range(np.sort(truth[0])))
-        sizes = [[(size["weights"], size["inputs"] or 1) for size in self._sizes(level)] for level in levels]
-        self._doublings = np.log2(sizes)
+        self._bulks = np.array([[_bulk(part.models[level]) for part in parts] for level in levels])
         self._losses, self._smooth = np.empty(
             (2, len(levels), len(self.rows)), np.float32 if dataset.classes else float
         )
@@ -73,9 +79,6 @@ class Evidence:
             beside = [place_of.get(Level(family, penalty * factor)) for factor in (0.5, 2)]
             if penalty and None not in beside:
                 self._smooth[place] = (own[place] + own[beside[0]] + own[beside[1]]) / 3
-
-    def _sizes(self, level: Level) -> list[dict[str, int]]:
-        return [part.models[level].size for part in self.parts]
 
     def outputs(self, levels: Sequence[Level]) -> Array:
         """Held-out outputs, with each part at its own level."""
@@ -113,34 +116,31 @@ class Evidence:
 
     def choose(self, among: Sequence[Level], tolerance: float, without: int | None = None) -> Level:
         """The level to deliver, judged on all parts or on all but one."""
-        weights, doublings = self._trusted, self._doublings
+        weights, bulks = self._trusted, self._bulks
         if without is not None:
             weights = weights * ~np.isin(self.rows, self.parts[without].rows)
-            doublings = np.delete(doublings, without, axis=1)
+            bulks = np.delete(bulks, without, axis=1)
         if not weights.any():
             return self.levels[self.usual]
-        shares, doublings = weights / weights.sum(), doublings.mean(axis=1)
+        shares, bulks = weights / weights.sum(), bulks.mean(axis=1)
         smooth = self._means(self._smooth, shares)
         at_stake = stake(smooth.min(), smooth[self.levels.index(TRIVIAL)], self.dataset.classes is not None)
-        costs = (
-            smooth + self.plan.size_cost * at_stake * doublings @ LEVEL_COSTS + CAUTION * self._doubts(shares)
-        )
+        size_costs = self.plan.size_cost * at_stake * bulks @ LEVEL_COSTS[self.dataset.task]
+        costs = smooth + size_costs + CAUTION * self._doubts(shares)
         places = [self.levels.index(level) for level in among]
         best = min(places, key=lambda place: costs[place])
         if tolerance:
             errors = self._means(self._losses, shares)
             tolerated = [place for place in places if errors[place] <= errors[best] + tolerance]
-            best = min(tolerated, key=lambda place: (doublings[place, 0], errors[place]))
+            best = min(tolerated, key=lambda place: (bulks[place, 0], errors[place]))
         return self.levels[best]
 
     def _doubts(self, shares: Array) -> Array:
-        """The noise in each level's gap to the nearer of the two that are usually right."""
-        doubts = self._standard_errors(self.usual, shares)
-        if RUNNER_UP not in self.levels:
-            return doubts
-        place = self.levels.index(RUNNER_UP)
-        by_runner_up = self._standard_errors(place, shares) + RUNNER_UP_CAUTION * doubts[place]
-        return np.asarray(np.minimum(doubts, by_runner_up))
+        """The noise in each level's gap to the nearest of those that are usually right."""
+        usual = self._standard_errors(self.usual, shares)
+        places = [self.levels.index(level) for level in RUNNERS_UP if level in self.levels]
+        others = [self._standard_errors(place, shares) + RUNNER_UP_CAUTION * usual[place] for place in places]
+        return np.asarray(np.min([usual, *others], axis=0))
 
     def _standard_errors(self, place: int, shares: Array) -> Array:
         """Of each level's gap to the one at `place`."""

@@ -40,7 +40,7 @@ def pruning_path(
     problem: TableProblem, network: Network, deadline: float = math.inf, retrain: bool = True
 ) -> list[Step]:
     """The path from a trained network. With no pruner, or no time, it goes only as far as the hard limits."""
-    plan, rows, path = problem.plan, problem.rows, []
+    plan, rows, path = problem.plan, problem.training, []
     surgery = problem.surgery(plan.pruner or resolve("pruner", "obs"), **SURGERY)
     if retrain and network.output == "identity" and time.time() < deadline:
         network, surgery = polish(network, rows, REGRESSION_POLISH), replace(surgery, epochs=FINISHING_EPOCHS)
@@ -82,10 +82,10 @@ def finished(problem: TableProblem, network: Network, everything: Sample, delive
     The exact polish matters to a regression's error. A classifier gets it only if it may be delivered.
     """
     model = problem.model(network)
-    rows = replace(problem.rows, x=problem.rows.x[network.used_inputs])
+    rows = replace(problem.training, x=problem.training.x[network.used_inputs])
     steps = REGRESSION_POLISH if network.output == "identity" else CLASS_POLISH * deliverable
     network = polish(train(model.network, rows, FINISHING_EPOCHS)[0], rows, steps)
-    if len(everything.rows) > len(rows):
+    if len(everything.rows) > len(problem.rows):
         all_rows = replace(problem, inputs=model.inputs, sample=everything).rows
         network = train(network, all_rows, LONG_TABLE_EPOCHS)[0]
     return replace(model, network=network)

@@ -32,6 +32,7 @@ class Plan:
     class_weights: Array | str | None
     keep: tuple[str, ...]
     paper: bool = False
+    distil: bool = False
     pruner: Plugin | None = None
     max_inputs: int | None = None
     max_weights: int | None = None

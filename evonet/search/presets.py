@@ -70,7 +70,10 @@ def two_stage_plan(dataset: Dataset, options: TwoStageOptions, seed: int) -> Pla
         own = GeneticOptions.of(getattr(options, stage) or {})
         stages[stage] = _checked(settled(default_operators(genes), preset, shared, vars(own)), genes)
     plan = delivery_plan(dataset, options, seed, paper)
-    return replace(plan, encoding=plugin, stages=stages, max_evaluations=options.max_evaluations)
+    distil = bool(dataset.classes) and options.distil and not (paper or dataset.exhaustive)
+    return replace(
+        plan, encoding=plugin, stages=stages, max_evaluations=options.max_evaluations, distil=distil
+    )
 
 
 def _encoding(dataset: Dataset, wanted: Operator, paper: bool) -> tuple[Plugin, Any]:

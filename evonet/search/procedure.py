@@ -1,7 +1,7 @@
 """Everything that is done with one set of training rows. Each outer fold repeats all of it."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,6 +12,7 @@ from evonet.errors import InputError
 from evonet.evolution.engine import Spread
 from evonet.model.dataset import Dataset
 from evonet.model.model import Model
+from evonet.model.preprocessing import Input
 from evonet.network.blas import one_thread
 from evonet.pruning.loop import Step
 from evonet.search import levels
@@ -45,6 +46,7 @@ class Procedure(Job):
         self.cut_short: str | None = None
         self.stop_reason: str | None = None  # of a procedure that has no search
         self.search_error: float | None = None
+        self.taught: TableProblem | None = None
         self.setup: Calibrated
 
     @property
@@ -95,6 +97,12 @@ class Procedure(Job):
     def selectable(self, level: Level) -> bool:
         return level.family == self.family
 
+    def to_prune(self, inputs: Sequence[Input]) -> TableProblem:
+        """The problem on these inputs, with invented rows if there are any for them."""
+        if self.taught is not None and set(inputs) <= set(self.taught.inputs):
+            return self.taught.only(inputs)
+        return self.setup.pruning.only(inputs)
+
     def full_network(self) -> Network:
         hidden = 2 * len(self.setup.pruning.inputs) + 1
         return self.setup.pruning.layered(hidden if self.plan.paper else min(hidden, MOST_FULL_HIDDEN))
@@ -120,7 +128,7 @@ class Procedure(Job):
 
     def record_path(self, family: str, problem: TableProblem, path: list[Step]) -> None:
         if self.is_main:
-            rows = len(problem.rows)
+            rows = float(problem.training.weights.sum())
             self.paths[family] = [
                 problem.size(network) | {"loss": objective / rows, "error": problem.error(network)}
                 for network, objective in path
@@ -133,7 +141,9 @@ class Procedure(Job):
         problem = pruning.changed(decay=with_best_decay(trial, 0, budget.deadline)[0].decay)
         network = problem.trained(problem.layered(0))
         if self.selectable(levels.LINEAR):
-            self.add_family(levels.LINEAR.family, problem, pruning_path(problem, network, budget.deadline))
+            pruned = self.to_prune(pruning.inputs).changed(decay=problem.decay)
+            path = pruning_path(pruned, pruned.trained(network), budget.deadline)
+            self.add_family(levels.LINEAR.family, pruned, path)
         self.models[levels.LINEAR] = self.finished(problem, network)
         self.models[levels.TRIVIAL] = self._constant_guess()
 

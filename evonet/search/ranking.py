@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -28,29 +29,41 @@ def _best_first(columns: list[str], totals: Array) -> list[str]:
     return [columns[place] for place in np.argsort(-totals, kind="stable")]
 
 
-def screened(problem: TableProblem) -> tuple[list[str], int] | None:
-    """The best columns by extra-trees importance, and how many of them stand out. None if it is not wide.
-
-    Among many idle columns, trees find those that matter only together. A network's weights don't.
-    """
-    if len(problem.groups) <= WIDE:
-        return None
+def _importances(problem: TableProblem, places: list[int]) -> Array:
+    """Among many idle inputs, extra trees find those that matter only together. A network's weights don't."""
     from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor
 
     rows, classes = problem.rows, problem.dataset.classes
     y = problem.dataset.y[problem.sample.rows] if classes else rows.targets[0]
-    columns, kept = list(problem.groups), KEPT + len(problem.plan.keep)
-    # A second forest, on the better columns alone, separates them far more sharply than the first.
-    for count in (4 * kept, kept):
-        x = rows.x[[place for name in columns for place in problem.groups[name]]].T
-        forest = (ExtraTreesClassifier if classes else ExtraTreesRegressor)(
-            TREES, max_features="sqrt", min_samples_leaf=5, random_state=derive(problem.seed, "trees") % 2**32
-        )
-        totals = _totals(problem, columns, forest.fit(x, y, rows.weights).feature_importances_)
-        columns = _best_first(columns, totals)[:count]
-    return columns, max(
-        FEWEST_KEPT, int((totals > STANDS_OUT * np.median(totals)).sum()), len(problem.plan.keep)
+    forest = (ExtraTreesClassifier if classes else ExtraTreesRegressor)(
+        TREES, max_features="sqrt", min_samples_leaf=5, random_state=derive(problem.seed, "trees") % 2**32
     )
+    return np.asarray(forest.fit(rows.x[places].T, y, rows.weights).feature_importances_)
+
+
+def screened(problem: TableProblem) -> Iterator[list[int]]:
+    """The places of inputs worth searching among: a first choice, and then narrower ones to try."""
+    columns = list(problem.groups)
+    if len(columns) > WIDE:
+        kept = KEPT + len(problem.plan.keep)
+        # A second forest, on the better columns alone, separates them far more sharply than the first.
+        for count in (4 * kept, kept):
+            totals = _totals(problem, columns, _importances(problem, problem.places(columns)))
+            columns = _best_first(columns, totals)[:count]
+        yield problem.places(columns)
+        clear = max(FEWEST_KEPT, int((totals > STANDS_OUT * np.median(totals)).sum()), len(problem.plan.keep))
+        if clear < len(columns):
+            yield problem.places(columns := columns[:clear])
+    else:
+        yield problem.places(columns)
+    if len(places := problem.places(columns)) > WIDE:  # many categories, of which few may matter
+        importance = dict(zip(places, _importances(problem, places), strict=True))
+        pinned = [
+            max(problem.groups[name], key=importance.__getitem__)
+            for name in problem.plan.keep
+            if name in columns
+        ]
+        yield list(dict.fromkeys(pinned + sorted(places, key=importance.__getitem__)[-KEPT:]))
 
 
 def eliminated(problem: TableProblem, hidden: int, deadline: float = math.inf) -> list[str]:

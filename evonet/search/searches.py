@@ -1,5 +1,7 @@
 """The procedures that search: one stage for a topology, or two for the inputs as well."""
 
+import time
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -7,9 +9,11 @@ from evonet.api import Array, Network
 from evonet.errors import InputError
 from evonet.evolution.engine import Evolution
 from evonet.model.dataset import Dataset
+from evonet.model.preprocessing import Input
 from evonet.search import levels
 from evonet.search.calibration import calibrate
 from evonet.search.decoding import RESTARTS
+from evonet.search.distilling import FEWEST_ROWS, MOST_ROWS, distilled
 from evonet.search.levels import Level, pruning_path
 from evonet.search.plan import Plan
 from evonet.search.procedure import Procedure
@@ -31,7 +35,19 @@ class Topology(Procedure):
             self.tasks += [(self.fit_linear, 0.2), (self.fit_full, 0.1)]
 
     def calibrate(self, budget: Budget) -> None:
-        self.setup = calibrate(self.dataset, self.plan, self.rows, self.seed, deadline=budget.search_deadline)
+        self.setup = calibrate(
+            self.dataset,
+            self.plan,
+            self.rows,
+            self.seed,
+            screen=self.screens,
+            deadline=budget.search_deadline,
+        )
+
+    @property
+    def screens(self) -> bool:
+        """With more columns than rows, a network on all of them could only learn the rows by heart."""
+        return len(self.dataset.columns) > len(self.dataset)
 
     def start_search(self, budget: Budget) -> None:
         plan, settings = self.plan, self.plan.stages["topology"]
@@ -61,7 +77,7 @@ class Topology(Procedure):
             in_metric = replace(searched, plan=replace(self.plan, fitness=self.plan.metric))
             error = in_metric.assess(network, self.plan.epochs if trains else 0).detail.error
             self.search_error = error * searched.target.scale
-        problem = self.setup.pruning.changed(searched.groups)
+        problem = self.to_prune(searched.inputs)
         start = problem.trained(network, RESTARTS) if trains else network
         self.add_family(self.family, problem, pruning_path(problem, start, budget.deadline, trains), trains)
 
@@ -72,14 +88,14 @@ class TwoStage(Topology):
     def __init__(self, dataset: Dataset, plan: Plan, rows: Array, fold: int | None, judged: bool) -> None:
         super().__init__(dataset, plan, rows, fold, judged)
         self.ranking: list[str] = []
+        if plan.distil and FEWEST_ROWS <= len(rows) <= MOST_ROWS:
+            self.tasks.insert(2, (self.distil, 1))
         if judged and not plan.paper:
             self.tasks += [(self.fit_more_inputs, 0.3), (self.fit_all_inputs, 0.4)]
 
-    def calibrate(self, budget: Budget) -> None:
-        screen, deadline = not self.plan.paper, budget.search_deadline
-        self.setup = calibrate(
-            self.dataset, self.plan, self.rows, self.seed, screen=screen, deadline=deadline
-        )
+    @property
+    def screens(self) -> bool:
+        return not self.plan.paper
 
     def start_search(self, budget: Budget) -> None:
         plan, settings, setup = self.plan, self.plan.stages["outer"], self.setup
@@ -105,6 +121,11 @@ class TwoStage(Topology):
             candidate.genome,
         )
 
+    def distil(self, budget: Budget) -> None:
+        found, _, trains = self.best_so_far()
+        if trains and time.time() < budget.search_deadline:
+            self.taught = distilled(self.setup.pruning.only(self.setup.search.inputs), list(found.groups))
+
     def fit_more_inputs(self, budget: Budget) -> None:
         """The search's inputs and the best of the rest, halfway to all of them on a log scale."""
         found = list(self.best_so_far()[0].groups)
@@ -113,14 +134,14 @@ class TwoStage(Topology):
             : min(round((len(found) * len(ranking)) ** 0.5), self.plan.max_inputs or len(ranking))
         ]
         self._fit_perceptron(
-            levels.MORE_INPUTS, [name for name in self.setup.pruning.groups if name in wanted], budget
+            levels.MORE_INPUTS, [item for item in self.setup.search.inputs if item.column in wanted], budget
         )
 
     def fit_all_inputs(self, budget: Budget) -> None:
-        self._fit_perceptron(levels.ALL_INPUTS, None, budget)
+        self._fit_perceptron(levels.ALL_INPUTS, self.setup.pruning.inputs, budget)
 
-    def _fit_perceptron(self, family: str, columns: list[str] | None, budget: Budget) -> None:
-        problem = self.setup.pruning.changed(columns)
+    def _fit_perceptron(self, family: str, inputs: Sequence[Input], budget: Budget) -> None:
+        problem = self.to_prune(inputs)
         network = problem.trained(problem.layered(self.setup.hidden))
         self.add_family(family, problem, pruning_path(problem, network, budget.deadline))
 

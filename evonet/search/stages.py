@@ -71,7 +71,10 @@ class InputProblem(Problem):
 
     def inner_toolbox(self, columns: Sequence[str]) -> Any:
         plan = self.table.plan
-        seed, operators = derive(self.table.seed, self._places(columns)), operators_of(plan.stages["inner"])
+        seed, operators = (
+            derive(self.table.seed, self.table.places(columns)),
+            operators_of(plan.stages["inner"]),
+        )
         problem = self.table.changed(columns)
         return build_toolbox(problem, encoding=plan.encoding, pruner=plan.pruner, seed=seed, **operators)
 
@@ -106,15 +109,12 @@ class InputProblem(Problem):
         assert self.table.plan.encoding is not None
         with self.table.plan.encoding:
             if isinstance(parent, Candidate) and parent.encoding and hasattr(encoding, "inherit"):
-                before = {place: old for old, place in enumerate(self._places(parent.columns))}
-                origins = [before.get(place) for place in self._places(columns)]
+                before = {place: old for old, place in enumerate(self.table.places(parent.columns))}
+                origins = [before.get(place) for place in self.table.places(columns)]
                 return [encoding.inherit(list(parent.genome or ()), parent.encoding, origins)]
             if hasattr(encoding, "sized"):
                 return [encoding.sized(self.hidden)]
             return [encoding.random(toolbox.rng)] if hasattr(encoding, "inherit") else []
-
-    def _places(self, columns: Sequence[str]) -> list[int]:
-        return [place for name in columns for place in self.table.groups[name]]
 
 
 def ranked_masks(

@@ -47,7 +47,10 @@ class Candidate(NamedTuple):
 
 @dataclass(frozen=True)
 class TableProblem(Problem):
-    """`seed` is particular to the fold. `stake` is the error against which size is weighed."""
+    """`seed` is particular to the fold. `stake` is the error against which size is weighed.
+
+    `invented` rows join the real ones in training and pruning, but nothing is ever scored on them.
+    """
 
     dataset: Dataset
     plan: Plan
@@ -58,6 +61,7 @@ class TableProblem(Problem):
     decay: float
     activation: str = "tanh"
     stake: float = 0.0
+    invented: Rows | None = None
 
     def __getstate__(self) -> dict[str, Any]:
         """Without the encoded rows, which a worker makes again from its own copy of the table."""
@@ -76,20 +80,39 @@ class TableProblem(Problem):
         return Rows(x, self.target.encode(self.dataset.y[rows]), weights.astype(np.float32), self.decay)
 
     @cached_property
-    def assessor(self) -> Assessor:
-        dataset, rows, plugin = self.dataset, self.sample.rows, self.plan.estimate
+    def training(self) -> Rows:
+        return self.rows if self.invented is None else self.rows.joined(self.invented)
+
+    @property
+    def sampler(self) -> Sampler:
+        dataset, rows = self.dataset, self.sample.rows
         classes = dataset.y[rows] if dataset.classes else None
-        sampler = Sampler(len(rows), classes, None if dataset.groups is None else dataset.groups[rows])
-        estimate = plugin.build()
+        return Sampler(len(rows), classes, None if dataset.groups is None else dataset.groups[rows])
+
+    @cached_property
+    def assessor(self) -> Assessor:
+        plugin = self.plan.estimate
+        estimate, sampler = plugin.build(), self.sampler
         with plugin:
             counts = estimate.resamples(sampler, stream(self.seed, "resamples"))
         return Assessor(Resamples.of(counts, self.rows.weights, plugin), self.plan.fitness, estimate, plugin)
 
+    def places(self, columns: Collection[str]) -> list[int]:
+        return [place for name in columns for place in self.groups[name]]
+
     def changed(self, columns: Collection[str] | None = None, **settings: Any) -> "TableProblem":
         """The same rows and resamples, on fewer columns or with another `decay` or `activation`."""
-        kept = slice(None) if columns is None else [i for name in columns for i in self.groups[name]]
+        return self._narrowed(slice(None) if columns is None else self.places(columns), **settings)
+
+    def only(self, inputs: Sequence[Input]) -> "TableProblem":
+        """The same rows and resamples, on some of the inputs."""
+        place_of = {item: place for place, item in enumerate(self.inputs)}
+        return self._narrowed([place_of[item] for item in inputs])
+
+    def _narrowed(self, kept: list[int] | slice, **settings: Any) -> "TableProblem":
         inputs = self.inputs if isinstance(kept, slice) else tuple(self.inputs[i] for i in kept)
-        problem = replace(self, inputs=inputs, **settings)
+        invented = self.invented and replace(self.invented, x=self.invented.x[kept])
+        problem = replace(self, inputs=inputs, invented=invented, **settings)
         vars(problem)["rows"] = replace(self.rows, x=self.rows.x[kept], decay=problem.decay)
         vars(problem)["assessor"] = self.assessor
         return problem
@@ -136,13 +159,13 @@ class TableProblem(Problem):
     def trained(self, network: Network, restarts: int = 1, epochs: int = FINAL_EPOCHS) -> Network:
         """Trained on all of this problem's rows."""
         return train(
-            network, self.rows, epochs, self.starts(network, 1 if network.weights.any() else restarts)
+            network, self.training, epochs, self.starts(network, 1 if network.weights.any() else restarts)
         )[0]
 
     def surgery(self, pruner: Plugin, **settings: Any) -> Surgery:
         protected = [self.groups[name] for name in self.plan.keep if name in self.groups]
         return Surgery(
-            self.rows, Ranker(pruner, stream(self.seed, "pruner")), protected=protected, **settings
+            self.training, Ranker(pruner, stream(self.seed, "pruner")), protected=protected, **settings
         )
 
     def error(self, network: Network) -> float:
@@ -155,7 +178,7 @@ class TableProblem(Problem):
         """The step of least misfit plus `penalty` times its bulk, as in cost-complexity pruning."""
         if self.dataset.exhaustive:  # nothing can be overfitted, so size only breaks ties
             return min(path, key=lambda step: (self.error(step.network), step.network.n_weights))
-        return min(path, key=lambda step: misfit(step, self.rows) + penalty * bulk(step))
+        return min(path, key=lambda step: misfit(step, self.training) + penalty * bulk(step))
 
     def model(self, network: Network) -> Model:
         names, threshold = self.dataset.trained_on or tuple(self.dataset.columns), self.plan.metric.threshold
