@@ -49,13 +49,15 @@ def test_tidying_keeps_the_function_and_leaves_no_dead_neuron(network):
 
 @pytest.mark.parametrize("head", HEADS)
 @pytest.mark.parametrize("activation", ["tanh", "logistic", "relu"])
-@pytest.mark.parametrize("shape", ["graph", "wide enough for BLAS"])
+@pytest.mark.parametrize("shape", ["graph", "dense", "wide enough for BLAS"])
 def test_the_trainers_gradient_matches_finite_differences(head, activation, shape):
     rng = np.random.default_rng(1)
     if shape == "graph":
         network, count = random_network(rng, head=head, activation=activation), 700  # two blocks of rows
+    elif shape == "dense":
+        network, count = layered(rng, 7, [5, 6], head, activation), 700
     else:
-        network, count = layered(rng, 30, [30, 30], head, activation), 20
+        network, count = layered(rng, 95, [95, 95], head, activation), 20
     rows = random_rows(rng, network, count)
     fit = untrained_fit(network, rows)
     gradient = fit.unpacked(fit.gradients[0])

@@ -1,9 +1,10 @@
 """The compiled trainer: L-BFGS on float32, with activations stored neurons x rows.
 
 All kernels share this file because Numba's cache misses a change to a callee in another file.
-A row of `layers` is (first, last, low, high, offset, large): activations first:last are computed from
+A row of `layers` is (first, last, low, high, offset, method): activations first:last are computed from
 activations low:high, by a matrix stored at `offset` of the packed weights and followed by its biases.
-A large layer goes to BLAS. A small or sparse one is quicker as loops over its live weights.
+A sparse layer is quickest as loops over its live weights, a dense one as loops over pairs of neurons, and a
+large dense one by BLAS.
 """
 
 from collections.abc import Callable
@@ -13,6 +14,7 @@ import numba
 import numpy as np
 
 TANH, LOGISTIC, RELU, IDENTITY, SOFTMAX = range(5)
+SPARSE, PAIRED, BLAS = range(3)
 BLOCK_ROWS = 512  # keeps a block's activations in the processor's cache
 MEMORY = 8  # L-BFGS pairs
 
@@ -167,7 +169,7 @@ def _sum_sources(z: Floats, w: Floats, live: Floats, act: Floats, found: Any) ->
 
 
 @_part
-def _correlate_sources(g: Floats, delta: Floats, live: Floats, act: Floats, found: Any) -> int:
+def _correlate_sources(g: Floats, delta: Floats, live: Floats, act: Floats, found: Any) -> None:
     """Add one row of the product deltas x activations to `g`, four sources to a pass."""
     count = _live_sources(live, found)
     for at in range(0, count - 3, 4):
@@ -180,7 +182,50 @@ def _correlate_sources(g: Floats, delta: Floats, live: Floats, act: Floats, foun
         g[a], g[b], g[c], g[d] = g[a] + ga, g[b] + gb, g[c] + gc, g[d] + gd
     for at in range(count - count % 4, count):
         g[found[at]] += _dot(delta, act[found[at]])
-    return count
+
+
+@_part
+def _sum_pair(y: Floats, z: Floats, v: Floats, w: Floats, act: Floats) -> None:
+    """Two rows of a dense product, which share each read of the sources."""
+    count = len(act)
+    _clear(y)
+    _clear(z)
+    for j in range(0, count - 3, 4):
+        va, vb, vc, vd, wa, wb, wc, wd = (
+            v[j],
+            v[j + 1],
+            v[j + 2],
+            v[j + 3],
+            w[j],
+            w[j + 1],
+            w[j + 2],
+            w[j + 3],
+        )
+        xa, xb, xc, xd = act[j], act[j + 1], act[j + 2], act[j + 3]
+        for i in range(len(z)):
+            a, b, c, d = xa[i], xb[i], xc[i], xd[i]
+            y[i] += va * a + vb * b + vc * c + vd * d
+            z[i] += wa * a + wb * b + wc * c + wd * d
+    for j in range(count - count % 4, count):
+        _add(y, v[j], act[j])
+        _add(z, w[j], act[j])
+
+
+@_part
+def _correlate_pair(f: Floats, g: Floats, y: Floats, z: Floats, act: Floats) -> None:
+    """`_correlate_sources` for two neurons of a dense layer."""
+    count = len(act)
+    for j in range(0, count - 3, 4):
+        xa, xb, xc, xd = act[j], act[j + 1], act[j + 2], act[j + 3]
+        fa = fb = fc = fd = ga = gb = gc = gd = ZERO
+        for i in range(len(z)):
+            fa, fb, fc, fd = fa + y[i] * xa[i], fb + y[i] * xb[i], fc + y[i] * xc[i], fd + y[i] * xd[i]
+            ga, gb, gc, gd = ga + z[i] * xa[i], gb + z[i] * xb[i], gc + z[i] * xc[i], gd + z[i] * xd[i]
+        f[j], f[j + 1], f[j + 2], f[j + 3] = f[j] + fa, f[j + 1] + fb, f[j + 2] + fc, f[j + 3] + fd
+        g[j], g[j + 1], g[j + 2], g[j + 3] = g[j] + ga, g[j + 1] + gb, g[j + 2] + gc, g[j + 3] + gd
+    for j in range(count - count % 4, count):
+        f[j] += _dot(y, act[j])
+        g[j] += _dot(z, act[j])
 
 
 @_allocating
@@ -189,18 +234,22 @@ def _product(left: Floats, right: Floats, out: Floats) -> None:
 
 
 @_part
-def _forward(w: Floats, live: Floats, layers: Any, act: Floats, found: Any, activation: int) -> None:
+def _forward(w: Floats, x: Floats, job: Any) -> None:
+    _, layers, live, _, work, _, found, activation, _ = job
+    act = work[0]
     for layer in range(len(layers)):
-        first, last, low, high, offset, large = layers[layer]
+        first, last, low, high, offset, method = layers[layer]
         units, span = last - first, high - low
-        biases = offset + units * span
-        if large:
-            _product(w[offset:biases].reshape(units, span), act[low:high], act[first:last])
+        biases, read = offset + units * span, x[low:high] if high <= layers[0, 0] else act[low:high]
+        if method == BLAS:
+            _product(w[offset:biases].reshape(units, span), read, act[first:last])
         for u in range(units):
-            row = offset + u * span
-            if not large:
-                _sum_sources(act[first + u], w[row:], live[row : row + span], act[low:], found)
-            _activate(act[first + u], w[biases + u], activation if layer < len(layers) - 1 else IDENTITY)
+            own, row = act[first + u], offset + u * span
+            if method == PAIRED and u % 2 == 0 and u + 1 < units:
+                _sum_pair(own, act[first + u + 1], w[row:], w[row + span :], read)
+            elif method == SPARSE or (method == PAIRED and u % 2 == 0):
+                _sum_sources(own, w[row:], live[row : row + span], read, found)
+            _activate(own, w[biases + u], activation if layer < len(layers) - 1 else IDENTITY)
 
 
 @_part
@@ -239,25 +288,29 @@ def _output_loss(z: Floats, wanted: Floats, delta: Floats, spare: Floats, output
 
 
 @_part
-def _backward(w: Floats, g: Floats, job: Any) -> None:
+def _backward(w: Floats, g: Floats, x: Floats, job: Any) -> None:
     _, layers, live, _, work, scratch, found, activation, _ = job
     act, delta, spare, inputs = work[0], work[1], work[2], layers[0, 0]
     for unit in range(inputs, layers[-1, 0]):
         _clear(delta[unit])
     for layer in range(len(layers) - 1, -1, -1):
-        first, last, low, high, offset, large = layers[layer]
+        first, last, low, high, offset, method = layers[layer]
         units, span = last - first, high - low
-        biases = offset + units * span
+        biases, read = offset + units * span, x[low:high] if high <= inputs else act[low:high]
         function = activation if layer < len(layers) - 1 else IDENTITY
         for u in range(units):
             own, row = delta[first + u], offset + u * span
             g[biases + u] += _times_slope(own, act[first + u], function)
-            if not large:
-                for j in found[: _correlate_sources(g[row:], own, live[row : row + span], act[low:], found)]:
-                    if low + j >= inputs:
-                        _add(delta[low + j], w[row + j], own)
-        if large:
-            _product(delta[first:last], act[low:high].T, scratch[offset:biases].reshape(units, span))
+            if method == PAIRED and u % 2:
+                _correlate_pair(g[row - span :], g[row:], delta[first + u - 1], own, read)
+            elif method == SPARSE or (method == PAIRED and u == units - 1):
+                _correlate_sources(g[row:], own, live[row : row + span], read, found)
+            if method != BLAS:
+                for source in range(max(low, inputs), high):
+                    if live[row + source - low]:
+                        _add(delta[source], w[row + source - low], own)
+        if method == BLAS:
+            _product(delta[first:last], read.T, scratch[offset:biases].reshape(units, span))
             _add(g[offset:biases], ONE, scratch[offset:biases])
             if high > inputs:
                 _product(w[offset:biases].reshape(units, span).T, delta[first:last], spare[low:high])
@@ -268,18 +321,22 @@ def _backward(w: Floats, g: Floats, job: Any) -> None:
 @_part
 def _objective(w: Floats, g: Floats, job: Any) -> float:
     """Weighted loss plus decay, summed over rows. Its gradient is left in `g`."""
-    blocks, layers, live, decay, work, scratch, found, activation, output = job
+    blocks, layers, live, decay, work, _, _, _, output = job
     inputs, first = layers[0, 0], layers[-1, 0]
     for i in range(len(w)):
         g[i] = decay[i] * w[i]
     loss = 0.5 * _dot(g, w)
-    for block in blocks:
-        if len(blocks) > 1:
+    skips = False  # a layer that reads inputs and neurons alike needs them side by side
+    for layer in range(len(layers)):
+        skips |= layers[layer, 2] < inputs < layers[layer, 3]
+    for place in range(len(blocks)):
+        block = blocks[place]  # looping over `blocks` itself would lose the layout that lets loops vectorise
+        if skips and len(blocks) > 1:
             for j in range(inputs):
                 _set(work[0, j], ONE, block[j])
-        _forward(w, live, layers, work[0], found, activation)
+        _forward(w, block, job)
         loss += _output_loss(work[0, first:], block[inputs:], work[1, first:], work[2], output)
-        _backward(w, g, job)
+        _backward(w, g, block, job)
     for i in range(len(w)):
         g[i] *= live[i]
     return float(loss)
@@ -389,6 +446,6 @@ def fit(
             size = min(width, scores.shape[2] - start)
             for j in range(len(x)):
                 _set(work[0, j, :size], ONE, x[j, start:])
-            _forward(weights[r], live, layers, work[0], found, activation)
+            _forward(weights[r], work[0], job)
             for k in range(len(targets)):
                 _set(scores[r, k, start : start + size], ONE, work[0, layers[-1, 0] + k])

@@ -18,8 +18,9 @@ CODES = {
     "softmax": kernels.SOFTMAX,
 }
 TOLERANCE = 1e-5
-# Plain loops beat BLAS on a layer with up to this many neurons, or links, or this share of its links live.
-LOOP_NEURONS, LOOP_LINKS, LOOP_DENSITY = 16, 800, 0.5
+# Plain loops beat BLAS on a layer with up to this many neurons, or links.
+LOOP_NEURONS, LOOP_LINKS = 32, 8000
+SPARSE_SHARE = 0.55  # of a layer's links that are live
 # Compiled code cannot be interrupted, so one call gets about a third of a second of work.
 WORK_PER_CALL = 3e9
 FEWEST_EPOCHS_PER_CALL = 15
@@ -92,6 +93,12 @@ def train(network: Network, rows: Rows, epochs: int, starts: Array | None = None
     return fits.network(best), float(fits.objectives[best])
 
 
+def _method(neurons: int, live: Array) -> int:
+    if np.count_nonzero(live) <= SPARSE_SHARE * len(live):
+        return kernels.SPARSE
+    return kernels.BLAS if neurons > LOOP_NEURONS and len(live) > LOOP_LINKS else kernels.PAIRED
+
+
 def _layout(network: Network, used: Array) -> tuple[Array, Array]:
     """The kernel's table of layers on the `used` inputs, and the cell behind each packed weight."""
     lean = network if used.all() else network.with_inputs(used)
@@ -101,7 +108,6 @@ def _layout(network: Network, used: Array) -> tuple[Array, Array]:
     for layer in lean.layers:
         row_starts = np.arange(layer.first - inputs, layer.last - inputs) * width
         cells += [(row_starts[:, None] + sources[layer.low : layer.high]).ravel(), row_starts + width - 1]
-        large = layer.last - layer.first > LOOP_NEURONS and len(cells[-2]) > LOOP_LINKS
-        table.append((*layer, offset, large and live[cells[-2]].mean() > LOOP_DENSITY))
+        table.append((*layer, offset, _method(layer.last - layer.first, live[cells[-2]])))
         offset += len(cells[-2]) + len(cells[-1])
     return np.array(table, np.int64), np.concatenate(cells)
