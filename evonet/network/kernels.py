@@ -47,6 +47,11 @@ def _part(function: Function) -> Function:
     return _compiled(function, no_cpython_wrapper=True, forceinline=True, _nrt=False)
 
 
+def _merged(function: Function) -> Function:
+    """A large part with one caller. On its own, all that it holds would be optimised once more: seconds."""
+    return _compiled(function, inline="always")
+
+
 def _entry(function: Function) -> Function:
     try:
         return _compiled(function, cache=True)
@@ -318,7 +323,7 @@ def _backward(w: Floats, g: Floats, x: Floats, job: Any) -> None:
                     _add(delta[source], ONE, spare[source])
 
 
-@_part
+@_merged
 def _objective(w: Floats, g: Floats, job: Any) -> float:
     """Weighted loss plus decay, summed over rows. Its gradient is left in `g`."""
     blocks, layers, live, decay, work, _, _, _, output = job
@@ -342,52 +347,58 @@ def _objective(w: Floats, g: Floats, job: Any) -> float:
     return float(loss)
 
 
-@_allocating
+@_part
+def _descent(direction: Floats, g: Floats, scale: Any, history: Any, pairs: int) -> None:
+    """The two-loop recursion: the gradient times the inverse Hessian that the last moves suggest."""
+    moves, turns, rho, alpha = history
+    oldest = max(0, pairs - MEMORY)
+    _set(direction, -ONE, g)
+    for age in range(pairs - 1, oldest - 1, -1):
+        k = age % MEMORY
+        alpha[k] = rho[k] * _dot(moves[k], direction)
+        _add(direction, -alpha[k], turns[k])
+    _set(direction, scale, direction)
+    for age in range(oldest, pairs):
+        k = age % MEMORY
+        _add(direction, alpha[k] - rho[k] * _dot(turns[k], direction), moves[k])
+
+
+@_merged
 def _minimise(w: Floats, g: Floats, job: Any, epochs: int, tolerance: float) -> float:
     """L-BFGS (Nocedal 1980) with backtracking. An epoch is one pass over the rows."""
-    store = np.empty((2 * MEMORY + 3, len(w)), f32)
-    moves, turns = store[:MEMORY], store[MEMORY : 2 * MEMORY]
+    store, factors = np.empty((2 * MEMORY + 3, len(w)), f32), np.empty((2, MEMORY), f32)
+    moves, turns, rho = store[:MEMORY], store[MEMORY : 2 * MEMORY], factors[0]
     direction, new_w, new_g = store[-3], store[-2], store[-1]
-    rho, alpha = np.empty((2, MEMORY), f32)
-    loss = _objective(w, g, job)
-    scale, pairs, calm = f32(1 / (np.sqrt(_dot(g, g)) + 1e-12)), 0, 0
-    while epochs > 0 and calm < 3:
-        oldest = max(0, pairs - MEMORY)
-        _set(direction, -ONE, g)
-        for age in range(pairs - 1, oldest - 1, -1):
-            k = age % MEMORY
-            alpha[k] = rho[k] * _dot(moves[k], direction)
-            _add(direction, -alpha[k], turns[k])
-        _set(direction, scale, direction)
-        for age in range(oldest, pairs):
-            k = age % MEMORY
-            _add(direction, alpha[k] - rho[k] * _dot(turns[k], direction), moves[k])
-        slope, step = _dot(g, direction), 1.0
-        while True:
-            if epochs == 0 or not -slope * step > 1e-7 * loss:
-                return loss
-            _set(new_w, ONE, w)
-            _add(new_w, f32(step), direction)
-            new_loss = _objective(new_w, new_g, job)
-            epochs -= 1
-            if new_loss <= loss + 1e-4 * step * slope:
-                break
+    _clear(direction)
+    loss, slope, step, scale, pairs, calm = 0.0, ZERO, 0.0, ONE, 0, 0
+    for epoch in range(epochs + 1):
+        _set(new_w, ONE, w)
+        _add(new_w, f32(step), direction)
+        new_loss = _objective(new_w, new_g, job)
+        if epoch and not new_loss <= loss + 1e-4 * step * slope:
             shrink = -0.5 * slope * step / (new_loss - loss - slope * step)
             step *= shrink if 0.1 < shrink < 0.6 else 0.1
-        _add(g, -ONE, new_g)
-        curvature = -step * _dot(g, direction)
-        if curvature > -1e-3 * step * slope:
-            k = pairs % MEMORY
-            _set(moves[k], f32(step), direction)
-            _set(turns[k], -ONE, g)
-            rho[k], scale = 1 / curvature, f32(curvature / _dot(g, g))
-            pairs += 1
-        else:  # the surface bends down here, so start afresh with a longer step
-            scale, pairs = f32(2 * step * np.sqrt(_dot(direction, direction) / _dot(new_g, new_g))), 0
-        calm = calm + 1 if loss - new_loss < tolerance * loss else 0
-        loss = new_loss
-        _set(w, ONE, new_w)
-        _set(g, ONE, new_g)
+        else:
+            _add(g, -ONE, new_g)
+            curvature = -step * _dot(g, direction)
+            if not epoch:
+                scale = f32(1 / (np.sqrt(_dot(new_g, new_g)) + 1e-12))
+            elif curvature > -1e-3 * step * slope:
+                k = pairs % MEMORY
+                _set(moves[k], f32(step), direction)
+                _set(turns[k], -ONE, g)
+                rho[k], scale = 1 / curvature, f32(curvature / _dot(g, g))
+                pairs += 1
+            else:  # the surface bends down here, so start afresh with a longer step
+                scale, pairs = f32(2 * step * np.sqrt(_dot(direction, direction) / _dot(new_g, new_g))), 0
+            calm = calm + 1 if epoch and loss - new_loss < tolerance * loss else 0
+            loss = new_loss
+            _set(w, ONE, new_w)
+            _set(g, ONE, new_g)
+            _descent(direction, g, scale, (moves, turns, rho, factors[1]), pairs)
+            slope, step = _dot(g, direction), 1.0
+        if calm == 3 or not -slope * step > 1e-7 * loss:
+            break
     return loss
 
 
