@@ -86,6 +86,17 @@ class Trials:
 
 
 @dataclass(frozen=True)
+class FirstTrials:
+    """The trials as they stood after `count` resamples."""
+
+    trials: Trials
+    count: int
+
+    def __getattr__(self, figure: str) -> Array:
+        return np.asarray(getattr(self.trials, figure)[: self.count])
+
+
+@dataclass(frozen=True)
 class Assessor:
     resamples: Resamples
     metric: Metric
@@ -109,13 +120,9 @@ class Assessor:
                 if not np.isfinite(fits.scores).all():
                     return [math.nan] * len(laps)
                 outputs[part] = FUNCTIONS[network.output](fits.scores)
-            errors.append(
-                self._combined(Trials(outputs[:lap], rows, self.resamples, self.metric, network.output))
-            )
+                trials = Trials(outputs[:done], rows, self.resamples, self.metric, network.output)
+            with self.plugin:
+                errors.append(float(self.estimate.combine(FirstTrials(trials, lap))))
             if limits is not None and errors[-1] > limits[place]:
                 break
         return errors
-
-    def _combined(self, trials: Trials) -> float:
-        with self.plugin:
-            return float(self.estimate.combine(trials))

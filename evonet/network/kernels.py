@@ -370,7 +370,7 @@ def _minimise(w: Floats, g: Floats, job: Any, epochs: int, tolerance: float) -> 
     moves, turns, rho = store[:MEMORY], store[MEMORY : 2 * MEMORY], factors[0]
     direction, new_w, new_g = store[-3], store[-2], store[-1]
     _clear(direction)
-    loss, slope, step, scale, pairs, calm = 0.0, ZERO, 0.0, ONE, 0, 0
+    loss, slope, step, scale, pairs, calm = 0.0, 0.0, 0.0, ONE, 0, 0
     for epoch in range(epochs + 1):
         _set(new_w, ONE, w)
         _add(new_w, f32(step), direction)
