@@ -89,7 +89,7 @@ class TwoStage(Topology):
         super().__init__(dataset, plan, rows, fold, judged)
         self.ranking: list[str] = []
         if plan.distil and FEWEST_ROWS <= len(rows) <= MOST_ROWS:
-            self.tasks.insert(2, (self.distil, 1))
+            self.tasks[2:3] = (self.distil, 1.2), (self.finish_search, 0.3)  # the search counts with distil
         if judged and not plan.paper:
             self.tasks += [(self.fit_more_inputs, 0.3), (self.fit_all_inputs, 0.4)]
 

@@ -5,6 +5,7 @@ Tables under 1,000 rows get 20 splits and the others 5. Every method runs on one
 
 import argparse
 from collections import defaultdict
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -85,6 +86,7 @@ METHODS = {
     "forward": peer(forward_selection, 16),
     "genetic": peer(genetic_selection, 16),
     "random": random_search,
+    "undistilled": partial(ours, distil=False),
 }
 
 
@@ -99,7 +101,7 @@ def measure(name, seed, method):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--also", nargs="*", default=[], choices=["forward", "genetic", "random"])
+    parser.add_argument("--also", nargs="*", default=[], choices=list(METHODS)[2:])
     parser.add_argument("--tables", nargs="*", default=SUITE)
     parser.add_argument("--splits", type=int, help="the same number for every table")
     parser.add_argument("--first-seed", type=int, default=0)
