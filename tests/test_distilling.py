@@ -45,6 +45,14 @@ def test_a_folds_committee_sees_no_held_out_row(monkeypatch, ring, quick):
     assert [rows.tolist() for rows in seen] == [list(range(240)), *map(list, halves)]
 
 
+@pytest.mark.parametrize(("rows", "procedures"), [(1000, 3), (1001, 0), (40, 3)])
+def test_folds_invent_rows_just_when_the_delivered_search_does(monkeypatch, quick, rows, procedures):
+    seen = []
+    monkeypatch.setattr(searches, "distilled", lambda problem, _: seen.append(problem) or problem)
+    evonet.reduce(*blob(rows, 0, columns=2), **quick)
+    assert len(seen) == procedures
+
+
 def test_a_sharp_rule_is_not_blurred():
     X = np.random.default_rng(0).integers(2, size=(150, 12))
     problem = evonet.Problem.from_data(X, X[:, :6].sum(axis=1) == 3, decay=0.1)

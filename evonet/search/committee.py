@@ -98,7 +98,7 @@ def _kernel_models(problem: TableProblem, folds: Array) -> Iterator[Member]:
 def _ridge_regression(
     problem: TableProblem, folds: Array, kernel: Kernel, near: Array, ridge: float
 ) -> Member:
-    """One inverse gives every fold's residuals (An, Liu and Venkatesh 2007)."""
+    """One inverse gives every fold's residuals, with no refitting."""
     rows = problem.rows
     centred = rows.targets - np.average(rows.targets, 1, rows.weights, keepdims=True)
     factor = cho_factor(near + np.diag(ridge / rows.weights.clip(*WEIGHT_BOUNDS)))

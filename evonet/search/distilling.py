@@ -1,7 +1,4 @@
-"""Invented rows, labelled by a committee, that show a small network what a few real rows leave open.
-
-After Bucila, Caruana and Niculescu-Mizil (2006).
-"""
+"""Invented rows, labelled by a committee, that show a small network what a few real rows leave open."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from evonet.api import Array, Rows
+from evonet.model.dataset import Dataset
 from evonet.search.committee import committee
 from evonet.search.table_problem import TableProblem
 from evonet.seeds import stream
@@ -16,6 +14,11 @@ from evonet.seeds import stream
 # Above this, real rows are enough and kernel models are slow. Below it, there is too little to judge them on.
 FEWEST_ROWS, MOST_ROWS = 30, 1000
 INVENTED_ROWS, REACH = 1000, 0.6
+
+
+def worth_distilling(dataset: Dataset) -> bool:
+    """Decided for the whole table, so that the outer folds measure the very method that is delivered."""
+    return bool(dataset.classes) and not dataset.exhaustive and FEWEST_ROWS <= len(dataset) <= MOST_ROWS
 
 
 def distilled(problem: TableProblem, favourites: Sequence[str]) -> TableProblem:

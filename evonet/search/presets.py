@@ -10,6 +10,7 @@ from evonet.options import GeneticOptions, Operator, TopologyOptions, TwoStageOp
 from evonet.registry.loading import resolve
 from evonet.registry.plugin import Plugin
 from evonet.search.decoding import build_encoding
+from evonet.search.distilling import worth_distilling
 from evonet.search.plan import Plan, delivery_plan
 from evonet.search.stages import InputMask
 from evonet.search.toolbox import default_operators, operators_of, settled
@@ -70,7 +71,7 @@ def two_stage_plan(dataset: Dataset, options: TwoStageOptions, seed: int) -> Pla
         own = GeneticOptions.of(getattr(options, stage) or {})
         stages[stage] = _checked(settled(default_operators(genes), preset, shared, vars(own)), genes)
     plan = delivery_plan(dataset, options, seed, paper)
-    distil = bool(dataset.classes) and options.distil and not (paper or dataset.exhaustive)
+    distil = options.distil and not paper and worth_distilling(dataset)
     return replace(
         plan, encoding=plugin, stages=stages, max_evaluations=options.max_evaluations, distil=distil
     )

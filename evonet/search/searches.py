@@ -13,7 +13,7 @@ from evonet.model.preprocessing import Input
 from evonet.search import levels
 from evonet.search.calibration import calibrate
 from evonet.search.decoding import RESTARTS
-from evonet.search.distilling import FEWEST_ROWS, MOST_ROWS, distilled
+from evonet.search.distilling import distilled
 from evonet.search.levels import Level, pruning_path
 from evonet.search.plan import Plan
 from evonet.search.procedure import Procedure
@@ -88,7 +88,7 @@ class TwoStage(Topology):
     def __init__(self, dataset: Dataset, plan: Plan, rows: Array, fold: int | None, judged: bool) -> None:
         super().__init__(dataset, plan, rows, fold, judged)
         self.ranking: list[str] = []
-        if plan.distil and FEWEST_ROWS <= len(rows) <= MOST_ROWS:
+        if plan.distil:
             self.tasks[2:3] = (self.distil, 1.2), (self.finish_search, 0.3)  # the search counts with distil
         if judged and not plan.paper:
             self.tasks += [(self.fit_more_inputs, 0.3), (self.fit_all_inputs, 0.4)]
