@@ -128,3 +128,9 @@ def test_each_stage_can_be_set_apart(ring, quick):
     plugins = evonet.reduce(*ring, selection="rank", inner={"selection": "roulette"}, **quick).plugins
     assert (plugins["outer selection"]["name"], plugins["inner selection"]["name"]) == ("rank", "roulette")
     assert plugins["pruner"] == {"name": "obs", "package": "evonet-toolkit", "version": evonet.__version__}
+
+
+def test_results_print_briefly(ring, quick):
+    result, optimum = evonet.reduce(*ring, **quick), evonet.optimize("onemax")
+    shown = result, result.heldout, optimum, evonet.Problem.from_data(*ring)
+    assert max(len(repr(one)) for one in shown) < 500

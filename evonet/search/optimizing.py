@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from deap import tools
@@ -37,9 +37,9 @@ class Optimum:
     stop_reason: str
     seed: int
     seconds: float
-    history: tools.Logbook
-    population: list[Individual]
-    plugins: dict[str, dict[str, Any]]
+    history: tools.Logbook = field(repr=False)
+    population: list[Individual] = field(repr=False)
+    plugins: dict[str, dict[str, Any]] = field(repr=False)
 
     def summary(self) -> dict[str, Any]:
         """The figures that `--json` prints."""

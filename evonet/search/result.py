@@ -1,6 +1,6 @@
 """What a run delivers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from deap import tools
@@ -24,9 +24,9 @@ class Heldout:
     interval: tuple[float, float]
     baselines: dict[str, float]
     source: str  # such as "5 outer folds"
-    rows: Array
-    outputs: Array
-    truth: Array
+    rows: Array = field(repr=False)
+    outputs: Array = field(repr=False)
+    truth: Array = field(repr=False)
     kept: dict[str, float]
 
 

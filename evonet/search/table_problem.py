@@ -63,6 +63,9 @@ class TableProblem(Problem):
     stake: float = 0.0
     invented: Rows | None = None
 
+    def __repr__(self) -> str:
+        return f"TableProblem({len(self.sample.rows)} rows, {len(self.groups)} columns)"
+
     def __getstate__(self) -> dict[str, Any]:
         """Without the encoded rows, which a worker makes again from its own copy of the table."""
         return {name: vars(self)[name] for name in self.__dataclass_fields__}
