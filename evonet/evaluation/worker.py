@@ -1,5 +1,6 @@
 """What runs in a worker process, ours or the user's."""
 
+import gc
 import logging
 import os
 import pickle
@@ -20,6 +21,7 @@ import psutil
 
 from evonet.errors import InputError, PluginError
 from evonet.evaluation import logs
+from evonet.evaluation.heap import memory_reused
 from evonet.evaluation.shipping import pack, unpack
 from evonet.network.blas import one_thread
 
@@ -81,10 +83,15 @@ def _exit_with(pid: int) -> None:
 
 
 def warm(warm_up: WarmUp) -> None:
-    with one_thread():
-        this_platform()
-        if warm_up:
-            warm_up()
+    gc.disable()  # what imports make stays for good, so sweeping it is wasted time
+    try:
+        with one_thread():
+            this_platform()
+            if warm_up:
+                warm_up()
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def forget(tokens: Iterable[str]) -> None:
@@ -122,5 +129,5 @@ def _work(parcel: Parcel) -> bytes | None:
         raise PluginError(
             f"A worker on {identity()[0]} lacks a plugin or module: {error}. Install it there too."
         ) from None
-    with one_thread():
+    with one_thread(), memory_reused():
         return pack(function(shared, *arguments), shared)

@@ -18,7 +18,9 @@ from evonet.evolution.records import Generation
 SLICE_SECONDS = 0.3
 # Workers take a second or two to start, so a run with less than this left is quicker without them.
 WORTH_WORKERS_SECONDS = 4.0
-# A slice can't always end on time. If one takes this long, waiting for workers beats beginning another.
+# With this much left, waiting for them beats working on: they would start slower, and then wait for a slice.
+WORTH_WAITING_SECONDS = 10.0
+# A slice can't always end on time. One that takes this long also shows that waiting pays.
 LONG_SLICE_SECONDS = 2.0
 
 
@@ -46,6 +48,11 @@ class Job:
     def share_done(self) -> float:
         return self.evolution.share_done if self.evolution else 0.0
 
+    @property
+    def seconds_left(self) -> float:
+        share = self.share_done
+        return self.seconds * (1 - share) / share if share else math.inf
+
     def advance(self, budget: Budget, spread: Spread = map) -> None:
         if self.evolution is not None:
             self.evolution.watched = budget.watched
@@ -69,7 +76,7 @@ def _slice(shared: Any, job: Job, budget: Budget, seconds: float, spread: Spread
 class Schedule:
     """`jobs[0]` is the main search. It has priority, callbacks watch it, and it alone must finish.
 
-    `heavy` says that slices will be long, so that workers start at once.
+    `heavy` says that the run will be long, so that workers start at once and are waited for.
     """
 
     jobs: list[Job]
@@ -90,7 +97,10 @@ class Schedule:
         sent: dict[int, Future[Job]] = {}
         first: tuple[float, float] | None = None
         while waiting := self._waiting():
-            if self._worth_workers(first):
+            left = self._seconds_left(first)
+            self.heavy |= left > WORTH_WAITING_SECONDS
+            in_time = self.budget.search_deadline - time.time() >= WORTH_WORKERS_SECONDS
+            if in_time and (self.heavy or left > WORTH_WORKERS_SECONDS):
                 pool.start(len(waiting) if len(self.jobs) > 1 else pool.size, self.warm_up)
             # Under a time limit, the main search never stands waiting for workers to start.
             on_pool = (
@@ -100,41 +110,40 @@ class Schedule:
                 self._exchange([place for place in waiting if place not in sent], sent, shared)
             else:
                 job, started = self.jobs[waiting[0]], time.time()
-                _slice(None, job, self._budget(waiting[0]), SLICE_SECONDS, spreader if on_pool else map)
+                seconds = SLICE_SECONDS if first else 0.0
+                _slice(None, job, self._budget(waiting[0]), seconds, spreader if on_pool else map)
                 self.heavy |= time.time() - started > LONG_SLICE_SECONDS and self.share_done < 0.5
-                # The pace is timed from the end of the first slice, which also loads the compiled trainer.
+                # The pace is timed from the end of a brief first slice, which loads the compiled trainer.
                 first = first or (time.time(), self.share_done)
             self._call_back()
             self.after_slice()
 
-    def _worth_workers(self, first: tuple[float, float] | None) -> bool:
-        """`first` is when the first slice ended, and the share that was done by then."""
-        now, share = time.time(), self.share_done
-        if self.budget.search_deadline - now < WORTH_WORKERS_SECONDS:
-            return False
-        if self.heavy or first is None:
-            return self.heavy
-        spent, gained = now - first[0], share - first[1]
-        return spent > SLICE_SECONDS / 2 and spent * (1 - share) > WORTH_WORKERS_SECONDS * gained
+    def _seconds_left(self, first: tuple[float, float] | None) -> float:
+        """A guess, or 0 if it is too soon. `first` is when the first slice ended, and the share done by then."""
+        if first is None or (spent := time.time() - first[0]) < SLICE_SECONDS / 2:
+            return 0.0
+        return spent * (1 - self.share_done) / max(self.share_done - first[1], 1e-9)
 
     def _exchange(self, unsent: list[int], sent: dict[int, Future[Job]], shared: Shared) -> None:
         """Give each idle worker a slice, and take back those that are finished."""
-        seconds = max(SLICE_SECONDS, self.pool.worth_sending)
         for place in unsent[: self.pool.idle]:
+            # Long slices save round trips, and short ones near the end let the workers finish together.
+            wanted = min(self.jobs[place].seconds_left / 3, LONG_SLICE_SECONDS / 2)
+            seconds = max(wanted, SLICE_SECONDS, self.pool.worth_sending)
             sent[place] = self.pool.submit(shared, _slice, self.jobs[place], self._budget(place), seconds)
         self.pool.wait()
         for place in [place for place, future in sent.items() if future.done()]:
             self.jobs[place] = sent.pop(place).result()
 
     def _waiting(self) -> list[int]:
-        """The unfinished jobs: the main one, then those that have had the least time."""
+        """The unfinished jobs: the main one, then those with most left, so that none runs on alone."""
         main = self.jobs[0]
         stopped = main.evolution is not None and main.evolution.stop_reason in ("seconds", "callback")
         jobs = self.jobs[:1] if stopped or time.time() > self.budget.deadline else self.jobs
         unfinished = [place for place, job in enumerate(jobs) if not job.done]
         if self.budget.deadline < math.inf or not self.pool.ready:
             return unfinished
-        return sorted(unfinished, key=lambda place: (place > 0, jobs[place].seconds))
+        return sorted(unfinished, key=lambda place: (place > 0, -jobs[place].seconds_left))
 
     def _budget(self, place: int) -> Budget:
         if place == 0:
