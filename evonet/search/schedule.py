@@ -119,7 +119,7 @@ class Schedule:
             self.after_slice()
 
     def _seconds_left(self, first: tuple[float, float] | None) -> float:
-        """A guess, or 0 if it is too soon. `first` is when the first slice ended, and the share done by then."""
+        """A guess, or 0 if it is too soon. `first` is the time and the share done after the first slice."""
         if first is None or (spent := time.time() - first[0]) < SLICE_SECONDS / 2:
             return 0.0
         return spent * (1 - self.share_done) / max(self.share_done - first[1], 1e-9)
