@@ -281,3 +281,22 @@ def test_the_shipped_studies_are_valid(path, monkeypatch):
     with pytest.raises(StopIteration) as started:
         evonet.compare(path)
     assert started.value.value >= 32
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("seeds", [8, 16])
+def test_reaching_an_infinite_fitness_counts_as_better(seeds, tmp_path):
+    def inverse_error(genome):
+        return 1 / (12 - sum(genome)) if sum(genome) < 12 else float("inf")
+
+    comparison = evonet.compare(
+        command="optimize",
+        data=[{"function": inverse_error, "length": 12, "maximize": True}, "onemax:length=12"],
+        seeds=seeds,
+        options={"population": 16},
+        vary={"generations": [0, 60]},
+        out=tmp_path,
+    )
+    fitness = comparison.tests.query("measure == 'fitness'")
+    assert fitness[["pairs", "verdict"]].to_numpy().tolist() == [[seeds, "better"]] * 2
+    assert comparison.ranks.query("measure == 'fitness'").data_sets.tolist() == [2, 2]

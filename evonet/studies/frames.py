@@ -93,7 +93,8 @@ def summary_frame(runs: pd.DataFrame, baseline: str) -> pd.DataFrame:
             row = {"data": data, "variant": label, "runs": len(part) - failed, "failed": failed}
             for name in shown:
                 values = numbers(part, prefix + name)
-                row |= {name: values.mean(), f"{name}_sd": values.std()}
+                deviation = np.nan if np.isinf(values).any() else values.std()
+                row |= {name: values.mean(), f"{name}_sd": deviation}
             rows.append(row)
     return pd.DataFrame(rows)
 
@@ -144,7 +145,7 @@ def ranks_frame(runs: pd.DataFrame, maximised: set[str]) -> pd.DataFrame:
             _by_seed(block, measure).mean() * _direction(measure, data, maximised)
             for data, block in runs.groupby("data", sort=False)
         )
-        means = means[np.isfinite(means).all(axis=1)]
+        means = means.dropna()
         if min(means.shape) >= 2:
             found = statistics.ranking(means.to_numpy())
             rows += [

@@ -35,10 +35,12 @@ def _rounded(values: Array) -> Array:
 
 
 def paired(first: Array, second: Array) -> Paired:
-    """Wilcoxon's two-sided signed-rank test. Pairs that lack a value are left out."""
-    both = np.isfinite(first) & np.isfinite(second)
+    """Wilcoxon's two-sided signed-rank test. Pairs that lack a value are left out; infinite ones count."""
+    both = ~(np.isnan(first) | np.isnan(second))
     first, second = first[both], second[both]
-    differences = _rounded(first - second)[~np.isclose(first, second, rtol=1e-12, atol=0)]
+    differing = ~np.isclose(first, second, rtol=1e-12, atol=0)
+    gaps = first[differing] - second[differing]
+    differences = _rounded(gaps)
     if not len(differences):
         return Paired(len(first), 0.0 if len(first) else np.nan, 0.0, 1.0)
     ranks = stats.rankdata(np.abs(differences)) * np.sign(differences)
@@ -48,8 +50,8 @@ def paired(first: Array, second: Array) -> Paired:
             stats.permutation_test((ranks,), np.sum, permutation_type="samples", vectorized=True).pvalue
         )
     else:
-        p = float(stats.wilcoxon(differences).pvalue) if len(ranks) > 1 else 1.0
-    return Paired(len(first), float(np.mean(first - second)), effect, p)
+        p = float(stats.wilcoxon(ranks).pvalue) if len(ranks) > 1 else 1.0
+    return Paired(len(first), sum(gaps.tolist()) / len(first), effect, p)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

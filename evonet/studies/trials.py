@@ -6,8 +6,6 @@ from contextlib import suppress
 from importlib import import_module
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from evonet.errors import InputError
 from evonet.registry.plugin import Plugin, error_text
 from evonet.search.describing import plain
@@ -94,5 +92,5 @@ def _curve(command: str, result: Any) -> list[list[float]]:
     if command == "prune":
         return sorted([step["weights"], step["error"]] for step in result.path)
     points = [[row["evaluations"], row["best"]] for row in result.history if row["best"] is not None]
-    changes = np.flatnonzero(np.diff([best for _, best in points])) + 1
-    return [points[place] for place in sorted({0, *changes.tolist(), len(points) - 1})] if points else []
+    changes = [place for place in range(1, len(points)) if points[place][1] != points[place - 1][1]]
+    return [points[place] for place in sorted({0, *changes, len(points) - 1})] if points else []
