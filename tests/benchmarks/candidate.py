@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 from common import peer_network, table, timed
+from scipy.stats import sem
 
 import evonet
 from evonet.evaluation.metrics import Metric
@@ -14,7 +15,7 @@ from evonet.network.blas import one_thread
 from evonet.search.plan import EPOCHS, LONGER_EPOCHS
 
 # The table, its rows and inputs, the hidden neurons, the target ratio, and how many sets of resamples.
-CASES = [("wdbc", 400, 12, 25, 40, 8), ("spambase", 4600, 57, 115, 10, 3)]
+CASES = [("wdbc", 400, 12, 25, 40, 20), ("spambase", 4600, 57, 115, 10, 10)]
 BUDGETS = EPOCHS, LONGER_EPOCHS  # the default's, and the paper preset's
 
 
@@ -46,6 +47,9 @@ with one_thread():
             theirs.append(timed(with_scikit_learn, problem, hidden))
         peer_error, peer_seconds = np.mean(theirs, axis=0)
         print(f"{rows} rows, {inputs}-{hidden}-1: peer {peer_seconds * 1e3:.0f} ms, error {peer_error:.2%}")
-        for epochs, (error, seconds) in zip(BUDGETS, np.mean(ours, axis=0), strict=True):
+        gaps = np.array(ours)[:, :, 0] - np.array(theirs)[:, :1]
+        for epochs, (error, seconds), doubt in zip(BUDGETS, np.mean(ours, axis=0), sem(gaps), strict=True):
             speed = f"{seconds * 1e3:.1f} ms, {peer_seconds / seconds:.0f}x (target {target}x)"
-            print(f"  {epochs} epochs: {speed}, out-of-bag error {error:.2%}")
+            print(
+                f"  {epochs} epochs: {speed}, out-of-bag error {error:.2%} (gap's standard error {doubt:.2%})"
+            )
