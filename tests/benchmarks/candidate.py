@@ -16,7 +16,7 @@ from evonet.search.plan import EPOCHS, LONGER_EPOCHS
 
 # The table, its rows and inputs, the hidden neurons, the target ratio, and how many sets of resamples.
 CASES = [("wdbc", 400, 12, 25, 40, 20), ("spambase", 4600, 57, 115, 10, 10)]
-BUDGETS = EPOCHS, LONGER_EPOCHS  # the default's, and the paper preset's
+BUDGETS = EPOCHS, LONGER_EPOCHS, 100  # the default's, the paper preset's and the peer's
 
 
 def with_scikit_learn(problem, hidden):
