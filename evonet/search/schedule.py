@@ -128,7 +128,7 @@ class Schedule:
         """Give each idle worker a slice, and take back those that are finished."""
         for place in unsent[: self.pool.idle]:
             # Long slices save round trips, and short ones near the end let the workers finish together.
-            wanted = min(self.jobs[place].seconds_left / 3, LONG_SLICE_SECONDS / 2)
+            wanted = min(self.jobs[place].seconds_left / 2, LONG_SLICE_SECONDS)
             seconds = max(wanted, SLICE_SECONDS, self.pool.worth_sending)
             sent[place] = self.pool.submit(shared, _slice, self.jobs[place], self._budget(place), seconds)
         self.pool.wait()
